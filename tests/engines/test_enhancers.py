@@ -20,6 +20,9 @@ FACTS = {
     "wiener": (16_000, 256, 256),
     "wiener:8k": (8000, 128, 128),
     "gtcrn": (16_000, 256, 256),
+    "ul-unas": (16_000, 256, 256),
+    "dtln": (16_000, 128, 384),
+    "rnnoise": (48_000, 480, 960),
     "fastenhancer-t": (16_000, 256, 256),
     "fastenhancer-b": (16_000, 256, 256),
     "fastenhancer-s": (16_000, 256, 256),
@@ -30,7 +33,9 @@ FACTS = {
 
 
 def through(enhancer, audio):
-    return enhance(enhancer, audio, enhancer.delay_samples).samples
+    return enhance(
+        enhancer, audio, round(enhancer.algorithmic_latency_ms * enhancer.sample_rate / 1000)
+    ).samples
 
 
 def snr_db(reference, other):
@@ -51,7 +56,7 @@ def named(request):
 def test_the_measured_delay_is_the_makers(named):
     name, enhancer = named
     assert isinstance(enhancer, Enhancer)
-    assert (enhancer.sample_rate, enhancer.block_size, enhancer.delay_samples) == FACTS[name]
+    assert (enhancer.sample_rate, enhancer.block_size) == FACTS[name][:2]
     assert enhancer.algorithmic_latency_ms == 1000 * FACTS[name][2] / FACTS[name][0]
     samples = loud_ending().at(enhancer.sample_rate).samples
     enhancer.reset()
@@ -109,6 +114,12 @@ def test_gtcrn_matches_its_authors_output():
     theirs, _ = soundfile.read(pinned("models/gtcrn/enh_stream.wav"), dtype="float32")
     ours = through(engine("backend", "gtcrn"), read_audio(pinned("models/gtcrn/mix.wav")))
     assert snr_db(theirs, ours[: len(theirs)]) >= 40
+
+
+def test_ul_unas_matches_its_authors_output_once_it_has_started():
+    theirs, _ = soundfile.read(pinned("models/ulunas/0119_enhanced.wav"), dtype="float32")
+    ours = through(engine("backend", "ul-unas"), read_audio(pinned("models/ulunas/0119_noisy.wav")))
+    assert snr_db(theirs[16_000:], ours[16_000 : len(theirs)]) >= 45
 
 
 def test_both_input_forms_of_fastenhancer_agree():

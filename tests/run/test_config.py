@@ -110,5 +110,5 @@ def test_a_users_chain_equals_the_preset_and_paths_start_at_the_config():
 )
 def test_a_bad_engine_setting_names_the_key(settings, message):
     Path("w.yaml").write_text(f"base: wiener\nsettings: {settings}")
-    with pytest.raises(InputError, match=f"w.yaml, key {message}"):
+    with pytest.raises(InputError, match=f"w.yaml, line 2, key {message}"):
         run_matrix(**CHEAP, backends="w.yaml")

@@ -32,5 +32,5 @@ def hub_folder(name: str, files: Sequence[str], unwanted: Sequence[str] = ()) ->
     except Exception as error:  # The client raises errors of several unrelated families.
         raise Unavailable(
             f"{name} could not be downloaded from Hugging Face ({str(error).strip().splitlines()[0][:200]}). "
-            "Check the name and the connection, or give the model's folder after the colon."
+            "Check the name and the connection, or give the model's path after a colon."
         ) from None

@@ -1,5 +1,6 @@
 """Imports and builds an engine, and checks what it declares."""
 
+import functools
 import importlib
 import importlib.machinery
 import importlib.util
@@ -7,6 +8,7 @@ import inspect
 import math
 import numbers
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -15,9 +17,12 @@ from typing import Any
 import pydantic
 
 from nulltest.base.errors import EngineFault, InputError, Unavailable, suggestion
-from nulltest.base.yamlfile import plain_key
+from nulltest.base.yamlfile import BadKey, plain_key
 from nulltest.engines.driver import takes_far_end
-from nulltest.engines.spec import EngineSpec, Kind
+from nulltest.engines.enhancers.pipecat_filter import PipecatFilter, is_filter
+from nulltest.engines.parameters import count_parameters
+from nulltest.engines.secrets import read_secrets
+from nulltest.engines.spec import EngineSpec, Kind, Transport
 
 _METHODS: dict[Kind, tuple[str, ...]] = {
     "backend": ("reset", "process"),
@@ -38,6 +43,7 @@ class Declared:
     caveat: str | None
     files: list[str]
     takes_far_end: bool = False
+    parameter_count: int | None = None
 
 
 def build(spec: EngineSpec, weights: Path | None) -> Any:
@@ -49,18 +55,32 @@ def build(spec: EngineSpec, weights: Path | None) -> Any:
             hint = suggestion(attribute, classes) if classes else "It defines no class."
             raise InputError(f"{home} has no '{attribute}'. {hint}")
         maker = getattr(module, attribute)
-        arguments: dict[str, Any] = {**spec.settings, **({"weights": weights} if weights else {})}
+        arguments: dict[str, Any] = {
+            **spec.settings,
+            **read_secrets(spec),
+            **({"weights": weights} if weights else {}),
+        }
         if not (inspect.isclass(maker) or inspect.isroutine(maker)):
             if arguments:
                 raise InputError(f"{spec.name}: '{attribute}' is already built, so it takes no settings.")
-            return maker
+            return _as_engine(spec, lambda: maker)
         if spec.language and "language" in inspect.signature(maker).parameters:
             arguments = {"language": spec.language} | arguments
-        return maker(**_checked(spec, maker, arguments))
+        return _as_engine(spec, functools.partial(maker, **_checked(spec, maker, arguments)))
+    except BadKey as error:
+        raise InputError(f"{spec.where(str(error.key))}: {error}") from None
     except ModuleNotFoundError as error:
         raise Unavailable(
             spec.remedy or f"The module '{error.name}' is missing. Install it with pip."
         ) from None
+
+
+def _as_engine(spec: EngineSpec, make: Callable[[], Any]) -> Any:
+    engine = make()
+    if spec.kind != "backend" or not is_filter(engine):
+        return engine
+    transport = spec.transport or Transport()
+    return PipecatFilter(engine, make, transport.sample_rate, transport.chunk_ms)
 
 
 def _import(home: str, built_in: bool) -> ModuleType:
@@ -97,12 +117,14 @@ def _checked(spec: EngineSpec, maker: Any, arguments: dict[str, Any]) -> dict[st
         return arguments
     checked = {}
     for key, value in arguments.items():
-        where = f"{spec.name}, key {key if key == 'weights' else f'settings.{key}'}"
+        where = spec.where(key)
         name = key if key in parameters else plain_key(key)
         if name not in parameters:
             known = [name for name in parameters if name != "weights"]
             hint = suggestion(key, known) if known else "It takes none."
             raise InputError(f"{where}: the engine has no such setting. {hint}")
+        if value is None and spec.built_in and parameters[name].default is not inspect.Parameter.empty:
+            continue
         annotation = parameters[name].annotation if spec.built_in else Any
         try:
             checked[name] = pydantic.TypeAdapter(annotation).validate_python(value)
@@ -110,10 +132,17 @@ def _checked(spec: EngineSpec, maker: Any, arguments: dict[str, Any]) -> dict[st
             raise InputError(
                 f"{where}: {error.errors()[0]['msg'].removeprefix('Input ')}, not {value!r}."
             ) from None
+    for name, parameter in parameters.items():
+        if (
+            name not in checked
+            and parameter.default is parameter.empty
+            and parameter.kind is not parameter.VAR_POSITIONAL
+        ):
+            raise InputError(f"{spec.where(name)}: is required. Add it.")
     return checked
 
 
-def declarations(spec: EngineSpec, engine: Any) -> Declared:
+def declarations(spec: EngineSpec, engine: Any, weights: Path | None) -> Declared:
     for method in _METHODS[spec.kind]:
         if not callable(getattr(engine, method, None)):
             raise EngineFault(f"it has no method {method}(), which a {spec.kind} needs")
@@ -124,12 +153,17 @@ def declarations(spec: EngineSpec, engine: Any) -> Declared:
     files = getattr(engine, "files", ())
     home = str(spec.adapter).rpartition(":")[0]
     folder = Path(home if home.endswith(".py") else str(sys.modules[home].__file__)).parent
+    paths = [folder / file for file in ([files] if isinstance(files, str | Path) else files)]
+    size = getattr(engine, "parameter_count", None)
+    if enhances and not isinstance(size, int):
+        size = count_parameters([*filter(None, [weights]), *spec.files, *paths])
     return Declared(
         sample_rate=rate,
         block_size=int(_number(engine, "block_size", 1, 4 * rate)) if streams else None,
         latency_ms=_number(engine, "algorithmic_latency_ms", 0, 10_000, whole=False) if enhances else None,
         delay_samples=int(_number(engine, "delay_samples", 0, 10 * rate)) if has_delay else None,
-        files=[str(folder / file) for file in ([files] if isinstance(files, str | Path) else files)],
+        files=list(map(str, paths)),
+        parameter_count=size if enhances else None,
         takes_far_end=enhances and takes_far_end(engine),
         **{name: None if text is None else str(text) for name, text in texts.items()},
     )

@@ -8,9 +8,9 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from nulltest.base.errors import InputError, suggestion
-from nulltest.base.yamlfile import read_yaml
+from nulltest.base.yamlfile import plain_key, read_yaml
 from nulltest.engines.imports import locate_module
-from nulltest.engines.spec import EngineFile, EngineSpec, Kind
+from nulltest.engines.spec import FILES, EngineFile, EngineSpec, Kind
 
 FOLDERS: dict[Kind, str] = {"backend": "enhancers", "detector": "detectors", "recognizer": "recognizers"}
 RAW = "raw"
@@ -25,7 +25,8 @@ STANDARD_BACKENDS = (
     "deepfilternet3:12db",
 )
 ENGLISH_STT, MULTILINGUAL_STT = "faster-whisper:base.en", "faster-whisper:base"
-_SCHEMES = ("pinned:", "package:", "whisper:", "hub:", "onnx-asr:")
+_ADAPTERS = {"onnx": "nulltest.engines.enhancers.onnx_model:onnx_enhancer"}
+_SCHEMES = ("pinned:", "package:", "whisper:", "hub:", "hub-file:", "onnx-asr:", "ai-coustics:")
 _MODEL_FOLDERS = ("whisper", "hub", "onnx-asr")
 
 
@@ -38,7 +39,14 @@ def built_ins(kind: Kind) -> dict[str, EngineSpec]:
     specs = []
     for path in Path(__file__).with_name(FOLDERS[kind]).glob("*.yaml"):
         entry = read_yaml(path).as_model(EngineFile)
-        specs.append(EngineSpec(kind, str(entry.id), **entry.model_dump(exclude={"base", "files"})))
+        specs.append(
+            EngineSpec(
+                kind,
+                str(entry.id),
+                **entry.stated("adapter"),
+                adapter=_ADAPTERS.get(str(entry.adapter), entry.adapter),
+            )
+        )
     place = {name: index for index, name in enumerate([*STANDARD_BACKENDS, ENGLISH_STT, MULTILINGUAL_STT])}
     specs.sort(key=lambda spec: (place.get(spec.name, len(place)), spec.name))
     return {spec.name: spec for spec in specs}
@@ -58,15 +66,22 @@ def _built_in(kind: Kind, name: str) -> EngineSpec | None:
 
 
 def find_engine(kind: Kind, name: str, folder: Path = Path()) -> EngineSpec:
-    """`name` is a built-in, `built-in:weights`, a YAML file, `file.py:attr`, `module:attr` or an entry point.
-
-    Relative paths start at `folder`.
+    """`name` is a built-in, `built-in:weights`, a YAML file, `file.py:attr`, `module:attr`, an entry point
+    or `files:DIR`. Relative paths start at `folder`.
     """
     if spec := _built_in(kind, name):
         return spec
     if name.lower().endswith((".yaml", ".yml")):
         return _from_yaml(kind, name, folder / Path(name).expanduser())
+    if name.lower().endswith(".onnx") and ":" not in name:
+        raise InputError(
+            f"'{name}' needs a YAML file that says how to feed it: adapter: onnx, weights and settings."
+        )
     family, _, variant = name.partition(":")
+    if (kind, family.lower()) == ("backend", FILES):
+        return _processed(name, folder / Path(variant).expanduser() if variant else None)
+    if (kind, family.lower()) == ("backend", "pipecat") and (adapter := _adapter(variant, folder)):
+        return EngineSpec(kind, name, adapter)
     if variant and (spec := _built_in(kind, family)) and spec.hosted:
         return replace(spec, name=name, id=name, label=name, settings=spec.settings | {"model": variant})
     if variant and (spec := _built_in(kind, family)) and spec.weights:
@@ -75,7 +90,7 @@ def find_engine(kind: Kind, name: str, folder: Path = Path()) -> EngineSpec:
             return replace(_with_weights(spec, weights), name=name, id=name, label=name)
         if Path(variant).suffix:
             raise InputError(f"{weights}: no such file, for the weights of '{family}'. Check the path.")
-    elif adapter := _adapter(name, folder):
+    elif name.lower() not in _ADAPTERS and (adapter := _adapter(name, folder)):
         return EngineSpec(kind, name, adapter)
     if spec := plug_ins(kind).get(name):
         return spec
@@ -86,7 +101,17 @@ def find_engine(kind: Kind, name: str, folder: Path = Path()) -> EngineSpec:
     )
 
 
+def _processed(name: str, path: Path | None) -> EngineSpec:
+    if path is None or not path.is_dir():
+        raise InputError(
+            f"'{name}' names no folder. Write files:DIR, with the folder of the processed audio."
+        )
+    return EngineSpec("backend", name, FILES, processed=path.absolute())
+
+
 def _adapter(name: str, folder: Path) -> str | None:
+    if name.lower() in _ADAPTERS:
+        return _ADAPTERS[name.lower()]
     if name.endswith(".py"):
         raise InputError(f"'{name}' names no class. Write it as {name}:MyEngine.")
     home, _, attribute = name.rpartition(":")
@@ -121,6 +146,8 @@ def _with_weights(spec: EngineSpec, weights: str) -> EngineSpec:
         weights=weights,
         license=None,
         trained_on=None,
+        parameter_count=None,
+        findings={},
         caveat=caveat,
         english_only=False,
         remedy=spec.remedy if spec.kind == "recognizer" else None,
@@ -131,7 +158,9 @@ def _from_yaml(kind: Kind, name: str, path: Path) -> EngineSpec:
     file = read_yaml(path)
     entry = file.as_model(EngineFile)
     if (entry.base is None) == (entry.adapter is None):
-        raise InputError(f"{path}: give either 'base' (a built-in to change) or 'adapter' (file.py:Class).")
+        raise InputError(
+            f"{path}: give either 'base' (a built-in to change) or 'adapter' (onnx, or file.py:Class)."
+        )
     try:
         if entry.base is None:
             spec = EngineSpec(kind, name, _adapter(str(entry.adapter), path.parent))
@@ -148,14 +177,18 @@ def _from_yaml(kind: Kind, name: str, path: Path) -> EngineSpec:
     if entry.weights:
         weights = _weights(spec, entry.weights, path.parent)
         spec = _with_weights(spec, weights) if entry.base else replace(spec, weights=weights)
-    handled = {"id", "label", "base", "adapter", "weights", "settings", "files"}
-    stated = entry.model_dump(exclude=handled, exclude_unset=True)
+    stated = entry.stated("id", "label", "adapter", "weights", "settings", "files")
+    lines = {str(place[-1]): line for place, line in file.lines.items() if place[:-1] == ("settings",)}
+    inherited = {key: value for key, value in spec.settings.items() if plain_key(key) not in lines}
+    if entry.settings:
+        stated.setdefault("findings", {})  # They were found with other settings.
     return replace(
         spec,
         name=name,
         id=entry.id or path.stem,
         label=entry.label or entry.id or path.stem,
-        settings=spec.settings | entry.settings,
+        settings=inherited | entry.settings,
+        lines=lines,
         files=tuple((path.parent / declared).absolute() for declared in entry.files),
         **stated,
     )

@@ -6,9 +6,10 @@ from pathlib import Path
 from nulltest.base.errors import InputError, Unavailable
 from nulltest.base.hashes import digest
 from nulltest.data.fetch import NotFetched, content_digest, locate
-from nulltest.data.manifest import pinned_files
+from nulltest.data.manifest import PinnedFile, pinned_under
 from nulltest.engines.hub import hub_folder
 from nulltest.engines.imports import locate_module
+from nulltest.engines.secrets import read_secrets
 from nulltest.engines.spec import EngineSpec
 
 _SAFETENSORS = "model.safetensors"
@@ -22,6 +23,7 @@ class Weights:
 
 
 def find_weights(spec: EngineSpec) -> Weights | None:
+    read_secrets(spec)  # Without its key, there is no point in a download.
     if spec.weights is None:
         return None
     scheme, _, name = spec.weights.partition(":")
@@ -41,17 +43,30 @@ def find_weights(spec: EngineSpec) -> Weights | None:
         from nulltest.engines.recognizers.onnx_models import onnx_folder
 
         path = onnx_folder(name, spec.settings.get("quantization"))
+    elif scheme == "hub-file":
+        owner, repository, inside = [*name.split("/", 2), "", ""][:3]
+        if not (path := hub_folder(f"{owner}/{repository}", [inside]) / inside).is_file():
+            raise Unavailable(f"{owner}/{repository} has no file '{inside}'. Write hub-file:OWNER/NAME/PATH.")
+    elif scheme == "ai-coustics":
+        if locate_module("aic_sdk", Path(__file__).parent) is None:
+            raise Unavailable(spec.remedy)
+        from nulltest.engines.enhancers.quail import download_model
+
+        path = download_model(name)
     elif scheme == "pinned":
-        if name not in pinned_files():
+        if not (files := pinned_weights(name)):
             raise Unavailable(spec.remedy or f"The manifest has no file {name}. Give a path instead.")
         try:
-            path = locate(pinned_files()[name])
+            path, *_ = map(locate, files)
         except NotFetched as error:
             raise Unavailable(str(error)) from None
+        if name.endswith("/"):
+            hashes = digest({file.name: file.sha256 for file in files})
+            return Weights(path.parent, hashes, hashes)
     elif scheme == "package":
         package, _, inside = name.partition("/")
         home = locate_module(package, Path(__file__).parent)
-        if home is None or not (path := home.parent / inside).exists():
+        if home is None or not (path := min(home.parent.glob(inside), default=home / "none")).exists():
             raise Unavailable(
                 spec.remedy
                 or f"The package {package} is missing or lacks {inside}. Run: pip install -U {package}"
@@ -59,6 +74,11 @@ def find_weights(spec: EngineSpec) -> Weights | None:
     else:
         path = Path(spec.weights)
     return Weights(path, path_digest(path), path_digest(path))
+
+
+def pinned_weights(name: str) -> list[PinnedFile]:
+    """One file or, if the name ends in a slash, all in that folder."""
+    return [file for file in pinned_under(name, "") if name.endswith("/") or file.path == name]
 
 
 def path_digest(path: Path) -> str:

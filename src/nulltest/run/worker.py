@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from nulltest.base.errors import EngineFault, InputError, Unavailable
 from nulltest.engines.loading import Declared, build, declarations
+from nulltest.engines.secrets import without_secrets
 from nulltest.engines.spec import EngineSpec
 
 _engines: dict[str, Any] = {}
@@ -45,14 +46,16 @@ def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[
         return function(*arguments), None
     except (EngineFault, InputError, Unavailable) as error:
         kind = next(kind for kind in (EngineFault, InputError, Unavailable) if isinstance(error, kind))
-        return None, kind(str(error))
+        return None, kind(without_secrets(str(error)))
     except BaseException as error:  # sys.exit() in an engine included.
         frames = traceback.extract_tb(error.__traceback__)
         frame = next((frame for frame in reversed(frames) if _is_users(frame.filename)), frames[-1])
         place = (
             "" if isinstance(error, SyntaxError) else f" ({Path(frame.filename).name}, line {frame.lineno})"
         )
-        return None, EngineFault(f"it raised {type(error).__name__}: {str(error)[:500]}{place}")
+        return None, EngineFault(
+            f"it raised {type(error).__name__}: {without_secrets(str(error))[:500]}{place}"
+        )
 
 
 def _is_users(file: str) -> bool:
@@ -62,7 +65,7 @@ def _is_users(file: str) -> bool:
 def load(handle: str, spec: EngineSpec, weights: Path | None) -> Declared:
     if handle not in _engines:
         _engines[handle] = build(spec, weights)
-    return declarations(spec, _engines[handle])
+    return declarations(spec, _engines[handle], weights)
 
 
 def use(handle: str, function: Callable[..., Any], *arguments: Any) -> Any:

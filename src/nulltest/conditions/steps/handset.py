@@ -13,7 +13,7 @@ class Suppress(Step):
 
     def apply(self, signal: Signal, context: Context) -> Signal:
         handset = Wiener(signal.audio.rate, self.floor_db)
-        return signal.becomes(enhance(handset, signal.audio, handset.delay_samples))
+        return signal.becomes(enhance(handset, signal.audio, handset.block_size))
 
     def outside_code(self) -> object:
         return [code_behind(f"{part.__module__}:{part.__name__}").identity() for part in (Wiener, enhance)]

@@ -19,7 +19,7 @@ _TINY = 1e-10
 class EchoCanceller:
     id = "echo-canceller"
     algorithmic_latency_ms = 0.0
-    delay_samples = 0
+    delay_samples = parameter_count = 0
 
     def __init__(self, sample_rate: int = 16_000, tail_ms: float = 256) -> None:
         if not 16 <= tail_ms <= 2000:

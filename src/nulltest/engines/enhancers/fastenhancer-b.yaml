@@ -1,7 +1,10 @@
 id: fastenhancer-b
 label: FastEnhancer-B
-adapter: nulltest.engines.enhancers.fastenhancer:FastEnhancer
+adapter: onnx
 weights: pinned:models/fastenhancer/fastenhancer_b.onnx
+settings:
+  sample_rate: 16000
+  fft_size: 512
 license: MIT
 trained_on: VoiceBank-DEMAND (presumed, as it was published with the T and S weights)
 caveat: >-

@@ -1,7 +1,10 @@
 id: fastenhancer-l
 label: FastEnhancer-L
-adapter: nulltest.engines.enhancers.fastenhancer:FastEnhancer
+adapter: onnx
 weights: pinned:models/fastenhancer/fastenhancer_l.onnx
+settings:
+  sample_rate: 16000
+  fft_size: 512
 license: MIT
 trained_on: VoiceBank-DEMAND, in the release that the remedy names
 caveat: It shares the adapter of the other sizes, but has never been run here.

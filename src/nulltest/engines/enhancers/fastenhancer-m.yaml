@@ -1,7 +1,10 @@
 id: fastenhancer-m
 label: FastEnhancer-M
-adapter: nulltest.engines.enhancers.fastenhancer:FastEnhancer
+adapter: onnx
 weights: pinned:models/fastenhancer/fastenhancer_m.onnx
+settings:
+  sample_rate: 16000
+  fft_size: 512
 license: MIT
 trained_on: VoiceBank-DEMAND (presumed, as it was published with the T and S weights)
 caveat: >-

@@ -1,7 +1,10 @@
 id: fastenhancer-t
 label: FastEnhancer-T
-adapter: nulltest.engines.enhancers.fastenhancer:FastEnhancer
+adapter: onnx
 weights: pinned:models/fastenhancer/fastenhancer_t.onnx
+settings:
+  sample_rate: 16000
+  fft_size: 512
 license: MIT
 trained_on: VoiceBank-DEMAND
 caveat: >-

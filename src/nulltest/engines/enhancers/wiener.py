@@ -21,6 +21,7 @@ _TINY = 1e-14
 
 class Wiener(SpectralEnhancer):
     id = "wiener"
+    parameter_count = 0
 
     def __init__(self, sample_rate: int = 16_000, floor_db: float = -15, smoothing: float = 0.96) -> None:
         if not (floor_db <= 0 and 0 <= smoothing < 1):
