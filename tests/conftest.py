@@ -18,6 +18,7 @@ def _own_cache_and_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("NULLTEST_CACHE", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     # A developer's own key must never be charged.
+    monkeypatch.delenv("AIC_SDK_LICENSE", raising=False)
     for service in ("DEEPGRAM", "ASSEMBLYAI", "OPENAI"):
         monkeypatch.delenv(f"{service}_API_KEY", raising=False)
         monkeypatch.delenv(f"{service}_BASE_URL", raising=False)

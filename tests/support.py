@@ -30,7 +30,7 @@ MIRROR = Path(
     or next(filter(Path.is_dir, [ROOT.parent / "shared"]), download_folder())
 ).absolute()
 # Options for a run that needs nothing but the package.
-OFFLINE = {"corpus": DEMO, "noise": DEMO / "noise", "vad": "silero:faster-whisper"}
+OFFLINE = {"corpus": DEMO, "noise": DEMO / "noise", "vad": "silero:faster-whisper", "measures": False}
 
 
 def lacking(reason):
@@ -78,7 +78,10 @@ def cli(*arguments, module="nulltest", **keywords):
 
 
 def flags(options):
-    return [word for key, value in options.items() for word in (f"--{key}", value)]
+    def words(key, value):
+        return [f"--{'no-' * (not value)}{key}"] if isinstance(value, bool) else [f"--{key}", value]
+
+    return [word for key, value in options.items() for word in words(key.replace("_", "-"), value)]
 
 
 def rows_of(folder):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nulltest.audio.samples import Samples
+from nulltest.audio.samples import Samples, fit
 
 # A peak counts if it stands this far above everything that is not its own skirt.
 _CLEAR_RATIO = 2.0
@@ -26,3 +26,8 @@ def measure_lag(source: Samples, later: Samples, most: int) -> int | None:
     best = int(window.argmax())
     others = window[np.abs(np.arange(len(window)) - best) > _SKIRT_SAMPLES]
     return best - most if window[best] > _CLEAR_RATIO * others.max(initial=0) else None
+
+
+def shifted(samples: Samples, lag: int, length: int) -> Samples:
+    """`length` samples with `lag` removed. What was never there is zeros."""
+    return fit(samples[lag:] if lag >= 0 else np.pad(samples, (-lag, 0)), length)

@@ -90,6 +90,11 @@ def files_under(
     return sorted(found, key=lambda file: file.parts)
 
 
+def safe_name(text: str) -> str:
+    """Any text as a short part of a file's name, on any system and in any list. Two texts may give one name."""
+    return re.sub(r"[^\w@+-]+", "_", text).encode()[-80:].decode(errors="ignore").lstrip("-") or "_"
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary name that becomes `path` only if the block finishes."""

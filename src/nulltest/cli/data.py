@@ -78,7 +78,7 @@ def label(
     from nulltest.run.drafting import draft
 
     with working() as progress:
-        drafts = draft(read_settings(MatrixConfig, None, given), top, progress)
+        drafts = draft(read_settings(MatrixConfig, None, given | {"measures": False}), top, progress)
     print_failures(drafts.summary)
     if not drafts.summary["drafts"]:
         print("Nothing was drafted, as nothing could be transcribed.", file=sys.stderr)

@@ -14,25 +14,44 @@ class Format(StrEnum):
 
 
 def command(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A run's --out folder.")],
+    folders: Annotated[
+        list[Path], Argument(metavar="DIR...", help="A run's --out folder, or several to merge.")
+    ],
     form: Annotated[Format, Option("--format", case_sensitive=False)] = Format.md,
     baseline: options.Baseline = None,
     margin: options.Margin = None,
     normalizer: options.Normalizer = None,
     group_by: options.GroupBy = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write the result as a run's folder.")
+    ] = None,
+    counts_only: Annotated[
+        bool, Option("--counts-only", help="Leave the transcripts out of that folder.")
+    ] = False,
 ) -> None:
     """Print a run's report from its stored rows. No engine runs.
 
-    Settings that you leave out stay as the run had them, and the folder is not changed.
+    Settings that you leave out stay as the run had them, and the folders are not changed. Runs of one
+    suite, or of the same options but for --backend, merge into one table.
 
     \b
     Examples:
       nulltest report out/
       nulltest report out/ --format csv > cells.csv
       nulltest report out/ --normalizer whisper --group-by carrier
+      nulltest report results/v1 out/
     """
     scoring = {"baseline": baseline, "margin": margin, "normalizer": normalizer, "group_by": group_by}
-    from nulltest.report.render import read_summary, render
+    from nulltest.base.errors import InputError
+    from nulltest.cli.progress import shown_progress
+    from nulltest.report.render import read_summary, render, write_table
 
-    summary = read_summary(folder, **{key: value for key, value in scoring.items() if value is not None})
+    scoring = {key: value for key, value in scoring.items() if value is not None}
+    if out:
+        with shown_progress() as progress:
+            summary = write_table(folders, scoring, out, not counts_only, progress)
+    elif counts_only:
+        raise InputError("--counts-only: is about the folder that --out writes. Give that too.")
+    else:
+        summary = read_summary(*folders, **scoring)
     print(render(summary, form), end="")

@@ -24,6 +24,18 @@ def command(
     experiment: Annotated[
         str | None, Option(metavar="narrowband", help="The matrix at 8 kHz, with a resample-only control.")
     ] = None,
+    suite: Annotated[
+        str | None, Option(metavar="v1", help="The frozen matrix, whose runs `nulltest report` can merge.")
+    ] = None,
+    measures: Annotated[
+        bool | None,
+        Option(
+            "--measures/--no-measures", help="SI-SDR, STOI and the like. On by default.", show_default=False
+        ),
+    ] = None,
+    save_audio: Annotated[
+        bool | None, Option("--save-audio", help="Write the inputs and each backend's output to DIR/audio.")
+    ] = None,
     baseline: options.Baseline = None,
     margin: options.Margin = None,
     normalizer: options.Normalizer = None,
@@ -42,6 +54,7 @@ def command(
       nulltest run --condition babble_snr5 --backend gtcrn --out out/
       nulltest run --backend my.py:Mine --speakers 30 --clips 2
       nulltest run --corpus calls/ --channel 0 --stt deepgram
+      nulltest run --suite v1 --backend mine.yaml
       nulltest run study.yaml
     """
     given = {key: value for key, value in locals().items() if key != "config"}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from nulltest.audio.align import measure_lag, shifted
 from nulltest.audio.levels import at_active_level, from_db
 from nulltest.audio.reading import OVERRUN_S, Span, channel_count, read_audio
 from nulltest.audio.samples import Audio
@@ -14,6 +15,8 @@ from nulltest.data.sources import Source
 from nulltest.scoring.frames import LABEL_RATE, Labels
 
 STANDARD_LEVEL_DBFS = -26.0
+PAIR_SLACK_S = 0.25
+_ALIGNED_ON_S = 60
 
 Item = TypeVar("Item")
 
@@ -34,6 +37,7 @@ class Clip:
     drafted_by: str | None = None  # The model that made the reference, if one is known to have.
     agent_channel: int | None = None  # The other party, whose voice can come back as echo.
     least_channels: int = 1  # That its transcript, its table or --agent-channel counts on.
+    clean: Source | None = None  # The same speech without the noise, in a paired corpus.
 
     @property
     def recording(self) -> str:
@@ -62,6 +66,21 @@ class Clip:
         if self.level_dbfs is None:
             return audio
         return at_active_level(audio, from_db(self.level_dbfs))
+
+    def clean_speech(self) -> Audio:
+        """The clean half of a pair, moved into line with the clip. Without one, the clip itself."""
+        audio = self.load()
+        if self.clean is None:
+            return audio
+        clean = read_audio(self.clean.path(), self.channel, self.span).at(audio.rate)
+        if abs(clean.seconds - audio.seconds) > PAIR_SLACK_S:
+            raise InputError(
+                f"{self.clean.path()}: lasts {clean.seconds:.2f} s, but {self.source.name} lasts "
+                f"{audio.seconds:.2f} s, so it is not its clean speech. Replace it, or remove it."
+            )
+        start, most = slice(_ALIGNED_ON_S * audio.rate), round(PAIR_SLACK_S * audio.rate)
+        lag = measure_lag(audio.samples[start], clean.samples[start], most)
+        return Audio(shifted(clean.samples, lag or 0, len(audio)), audio.rate)
 
     def far_end(self) -> Audio | None:
         return (

@@ -40,15 +40,19 @@ def probe_audio() -> Audio:
 
 
 def probe_enhancer(enhancer: Enhancer) -> Probe:
-    samples = _blocks_for(enhancer).ravel()
+    samples = blocks_for(enhancer).ravel()
     output, measured = _timed(enhancer, lambda: feed(enhancer, samples), len(samples))
+    return replace(measured, lag_samples=lag_of(enhancer, samples, output))
+
+
+def lag_of(enhancer: Enhancer, samples: Samples, output: Samples) -> int | None:
     lag = measure_lag(samples, output, int(enhancer.sample_rate))
-    return replace(measured, lag_samples=lag if lag is not None and lag >= 0 else None)
+    return lag if lag is not None and lag >= 0 else None
 
 
 def probe_detector(detector: Detector) -> Probe:
     """Block by block as in a live call, even if the detector has a quicker way through a whole clip."""
-    blocks = _blocks_for(detector)
+    blocks = blocks_for(detector)
 
     def stream() -> Samples:
         return np.array([detector.process(block.copy()) for block in blocks], dtype=np.float32)
@@ -56,13 +60,13 @@ def probe_detector(detector: Detector) -> Probe:
     return _timed(detector, stream, blocks.size)[1]
 
 
-def _blocks_for(engine: Enhancer | Detector) -> Samples:
+def blocks_for(engine: Enhancer | Detector) -> Samples:
     return whole_blocks(probe_audio().at(int(engine.sample_rate)).samples, int(engine.block_size))
 
 
 def _timed(engine: Enhancer | Detector, stream: Callable[[], Samples], length: int) -> tuple[Samples, Probe]:
     outputs, seconds = [], []
-    with _one_core():
+    with one_core():
         started, others_before = time.perf_counter(), _cpu_seconds_of_others()
         for _ in range(PASSES):
             engine.reset()
@@ -86,7 +90,7 @@ def _cpu_seconds_of_others() -> float:
 
 
 @contextmanager
-def _one_core() -> Iterator[None]:
+def one_core() -> Iterator[None]:
     if not hasattr(os, "sched_setaffinity"):
         yield
         return

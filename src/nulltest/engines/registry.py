@@ -52,6 +52,10 @@ def built_ins(kind: Kind) -> dict[str, EngineSpec]:
     return {spec.name: spec for spec in specs}
 
 
+def built_in_enhancers() -> list[str]:
+    return [name for name in built_ins("backend") if name != RAW]
+
+
 def plug_ins(kind: Kind) -> dict[str, EngineSpec]:
     points = entry_points(group=f"nulltest.{FOLDERS[kind]}")
     return {point.name: EngineSpec(kind, point.name, point.value, id=point.name) for point in points}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from nulltest.engines.registry import PASSTHROUGH
-from nulltest.report import disagreement
+from nulltest.engines.registry import PASSTHROUGH, RAW
+from nulltest.report import disagreement, measures
 from nulltest.report.markup import (
     NONE,
     bullets,
@@ -31,16 +31,20 @@ def markdown(summary: Record) -> str:
     for recognizer in summary["recognizers"]:
         heading = f": {escape(recognizer['id'])}" if summary["recognizers"][1:] else ""
         stt = recognizer["id"]
-        if summary["disagreement"] and not any(cell["clips"] for cell in summary["pooled"]):
+        if (summary["disagreement"] or summary["pooled"][0]["status"] == "ok") and not any(
+            cell["clips"] for cell in summary["pooled"]
+        ):
             break
         blocks += [
             f"## Pooled{heading}",
             _pooled(summary, stt),
+            *_against_raw(summary, stt),
             f"## By condition{heading}",
             *_by_condition(summary, stt),
         ]
         blocks += [*_invented(summary, stt, heading), *_by_group(summary, stt, heading)]
-    blocks += [*_split_verdicts(summary), *disagreement.section(summary), *_detectors(summary)]
+    blocks += [*_split_verdicts(summary), *measures.section(summary), *disagreement.section(summary)]
+    blocks += [*_detectors(summary), *measures.costs(summary)]
     if summary["failures"]:
         failures = (
             f"{escape(failure['backend'])}, {counted(failure['rows'], 'row')}: {escape('; '.join(failure['reasons']))}"
@@ -80,7 +84,7 @@ def _pooled(summary: Record, stt: str) -> str:
     header += ["VAD F1", "False alarms %", "Misses %", "RTF", "Latency ms"]
     rows = [
         [
-            escape(backends[cell["backend"]]["label"]),
+            _label(backends[cell["backend"]]),
             _verdict(cell, summary),
             percent(cell["wer"]),
             percent(cell["werDelta"], "+.1f"),
@@ -97,6 +101,29 @@ def _pooled(summary: Record, stt: str) -> str:
         if cell["stt"] == stt
     ]
     return table(header, rows, text_columns=2)
+
+
+def _label(backend: Record) -> str:
+    notes = ["not verified to stream"] * (not backend.get("streamed", True))
+    notes += ["trained on this corpus"] * any(not each["via"] for each in backend["trainingOverlap"])
+    return escape(backend["label"]) + f" ({'; '.join(notes)})" * bool(notes)
+
+
+def _against_raw(summary: Record, stt: str) -> Iterator[str]:
+    labels = {backend["id"]: escape(backend["label"]) for backend in _shown(summary)}
+    rows = [
+        [
+            labels[cell["backend"]],
+            found["verdict"],
+            percent(found.get("werDelta"), "+.1f"),
+            interval(found.get("werDeltaInterval")),
+        ]
+        for cell in summary["pooled"]
+        if cell["stt"] == stt and cell["backend"] in labels and (found := cell.get("againstRaw"))
+    ]
+    if rows:
+        yield f"That is against {labels.get(summary['baseline'], RAW)}. Against raw:"
+        yield table(["Backend", "Verdict", "Change", "Interval"], rows, text_columns=2)
 
 
 def _shown(summary: Record) -> list[Record]:
@@ -249,6 +276,15 @@ def _method(summary: Record) -> list[str]:
         f"{counted(families['cells'], 'cell')}{groups}. "
         f"A tie lies within ±{100 * summary['margin']:g} of zero.",
         "RTF is processing time over audio time on one core. Latency is the engine's declared algorithmic "
-        f"latency. Hardware: {escape(summary['hardware'])}.",
+        "latency; with the block wait, it is the measured lag and one block. "
+        f"Hardware: {escape(summary['hardware'])}.",
+        *(
+            f"{escape(backend['label'])} ran on other hardware, so its RTF does not compare: "
+            f"{escape(backend['hardware'])}."
+            for backend in summary["backends"]
+            if backend["hardware"] != summary["hardware"]
+        ),
+        f"The test is {f'suite {name}' if (name := summary['suite']['name']) else 'no published suite'}, with the hash "
+        f"{summary['suite']['sha256'][:12]}. Runs with one hash can be merged.",
         *served,
     ]

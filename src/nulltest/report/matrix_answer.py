@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from nulltest.engines.registry import PASSTHROUGH, RAW
-from nulltest.report import disagreement
+from nulltest.report import disagreement, measures
 from nulltest.report.markup import counted, interval, listed, percent
 from nulltest.report.wording import not_run, rate_name, why_undecided
 
@@ -28,16 +28,27 @@ def answer(summary: Record, quote: Quote = str) -> tuple[str, list[str]]:
         points += [
             f"{labels[rival['backend']]}: {_finding(rival, summary['clusteredBy'])}" for rival in rivals
         ]
+        points += _against_raw(summary, base["stt"], labels)
         points += _exceptions(summary, base["stt"], labels, name, quote) if rivals else []
         for other in bases[1:]:
             said = _headline(_rivals(summary, other["stt"]), labels, name)
             points.append(" ".join([*_level(summary, other, name, quote), said]))
         points += _splits(summary, labels, quote) if bases[1:] and rivals else []
+    elif any(cell.get("siSdrDb") is not None for cell in summary["pooled"]):
+        headline = (
+            "No verdict on recognition, as there are no transcripts. The signal measures do not replace one."
+        )
+        points += measures.points(summary, labels)
     elif summary["disagreement"]:
         headline = "No verdict: without transcripts, nothing says which arm is right."
     else:
         headline = "Nothing could be scored."
     points += disagreement.points(summary, labels, name, quote)
+    points += [
+        f"{labels[backend['id']]} was processed elsewhere, so it is not verified to stream."
+        for backend in summary["backends"]
+        if not backend.get("streamed", True)
+    ]
     any_recognizer = any(engine["status"] == "ok" for engine in summary["recognizers"])
     points += not_run(
         [*summary["recognizers"], *[*summary["backends"], *summary["detectors"]] * any_recognizer], quote
@@ -111,6 +122,14 @@ def _finding(cell: Record, unit: str) -> str:
     if cell["restsOnLoops"]:
         sentences.append("Without the clips on which the recognizer looped, the verdict would differ.")
     return " ".join(filter(None, sentences))
+
+
+def _against_raw(summary: Record, stt: str, labels: Mapping[str, str]) -> Iterator[str]:
+    cells = (cell for cell in summary["pooled"] if cell["stt"] == stt and cell["backend"] != PASSTHROUGH)
+    if rivals := [
+        {"backend": cell["backend"], **cell["againstRaw"]} for cell in cells if "againstRaw" in cell
+    ]:
+        yield f"Against raw instead: {_headline(rivals, labels, 'raw audio')}"
 
 
 def _exceptions(

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from nulltest.report.markup import to_csv
+from nulltest.report.measures import overlap
+from nulltest.scoring.signals import MEASURES
 
 POOLED = "(pooled)"
 _COLUMNS = (
@@ -12,6 +14,20 @@ _COLUMNS = (
     *("restsOnLoops", "moreAudioSeconds", "vadF1", "vadFalseAlarm", "vadMiss", "rtf", "latencyMs"),
     *("license", "nonCommercial", "caveat", "reason", "normalizer", "hardware", "unit", "column", "value"),
     *("inventedPerMinute", "inventedDelta", "inventedDeltaLow", "inventedDeltaHigh"),
+    *MEASURES,
+    *(
+        "latencyWithBlockMs",
+        "parameters",
+        "streamed",
+        "trainedOn",
+        "trainingOverlap",
+        "verdictAgainstRaw",
+        "werDeltaFromRaw",
+    ),
+)
+_OF_THE_BACKEND = (
+    *("rtf", "latencyMs", "license", "caveat", "hardware"),
+    *("latencyWithBlockMs", "parameters", "streamed", "trainedOn"),
 )
 
 
@@ -21,8 +37,11 @@ def csv(summary: Mapping[str, Any]) -> str:
     rows = [
         {
             "condition": "(group)" if "column" in cell else POOLED,
-            **{key: backends[cell["backend"]][key] for key in ("rtf", "latencyMs", "license", "caveat")},
-            **{key: summary[key] for key in ("normalizer", "hardware", "unit")},
+            **{key: backends[cell["backend"]].get(key) for key in _OF_THE_BACKEND},
+            **{key: summary[key] for key in ("normalizer", "unit")},
+            "trainingOverlap": overlap(backends[cell["backend"]]),
+            "verdictAgainstRaw": cell.get("againstRaw", {}).get("verdict"),
+            "werDeltaFromRaw": cell.get("againstRaw", {}).get("werDelta"),
             **cell,
             **{
                 f"{name}Delta{side}": end

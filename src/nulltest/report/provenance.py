@@ -4,15 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from nulltest.report.markup import NONE, bullets, escape, table
+from nulltest.report.measures import overlap
 
 Record = Mapping[str, Any]
 
 
 def licences(summary: Record, engines: Iterable[Record], sounds: Iterable[Record]) -> list[str]:
     def row(engine: Record) -> list[str]:
-        trained = engine["trainedOn"] and f"Trained on {engine['trainedOn']}."
+        # The matrix's backends have their training in a table of its own.
+        trained = None if "wer" in engine else engine["trainedOn"] and f"Trained on {engine['trainedOn']}."
         busy = engine.get("rtfOnBusyMachine") and "Timed while the machine was busy; --retime measures again."
-        caveat = " ".join(filter(None, [trained, engine["caveat"], busy]))
+        caveat = " ".join(filter(None, [trained, trained and overlap(engine), engine["caveat"], busy]))
         weights = (engine["weightsSha256"] or NONE)[:12]
         return [escape(engine["label"]), escape(engine["license"]), weights, escape(caveat or NONE)]
 

@@ -1,6 +1,7 @@
 """A run's folder to a report, from its stored rows alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +11,64 @@ from nulltest.report import matrix, matrix_answer, matrix_csv, vad, vad_answer
 from nulltest.report.vad_plots import plots
 from nulltest.run import folder, matrix_rows, matrix_summary, vad_summary
 from nulltest.run.config import flag
+from nulltest.run.matrix import store_matrix
+from nulltest.run.merging import Stored, merged, without_text
 from nulltest.run.progress import Progress
 from nulltest.run.rescoring import rescored
 
 
-def read_summary(path: Path, **scoring: Any) -> dict[str, Any]:
-    """`scoring` changes the matrix's settings of those names. The folder stays as it is."""
-    run = folder.read_run(path)
+def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
+    """`scoring` changes the matrix's settings of those names. The folders stay as they are."""
+    run = folder.read_run(paths[0])
+    with _unchanged(paths):
+        if run["study"] == "matrix" or paths[1:]:
+            return matrix_summary.summarize(*_matrix(paths, scoring))
+        for key in scoring:
+            raise InputError(f"{flag((key,))}: {_only_matrix(paths[0], run)}")
+        rows = folder.read_rows(paths[0] / folder.VAD_ROWS, vad_summary.NEEDED_KEYS, run["rows"])
+        return vad_summary.summarize(run, rows, paths[0], Progress())[0]
+
+
+def write_table(
+    paths: Sequence[Path], scoring: Mapping[str, Any], out: Path, with_text: bool, progress: Progress
+) -> dict[str, Any]:
+    """Writes the merged runs as one run's folder, and returns its summary."""
+    folder.check_writable(out)
+    with _unchanged(paths):
+        run, rows = _matrix(paths, scoring)
+        run, rows = (run, rows) if with_text else without_text(run, rows)
+        summary = matrix_summary.summarize(run, rows)
+    store_matrix(out, run, rows, summary, progress)
+    write_report(summary, out)
+    return summary
+
+
+def _matrix(paths: Sequence[Path], scoring: Mapping[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    text = {key: value for key, value in scoring.items() if key == "normalizer"}
+    stored = []
+    for path in paths:
+        run = folder.read_run(path)
+        if run["study"] != "matrix":
+            raise InputError(f"Merging {_only_matrix(path, run)}")
+        name = folder.PACKED_ROWS if (path / folder.PACKED_ROWS).exists() else folder.ROWS
+        rows = folder.read_rows(path / name, matrix_rows.NEEDED_KEYS, run["rows"])
+        stored.append(Stored(path, *rescored(run, rows, text)))
+    return rescored(*merged(stored), {key: value for key, value in scoring.items() if key not in text})
+
+
+def _only_matrix(path: Path, run: Mapping[str, Any]) -> str:
+    return f"is for the folder of `nulltest run`, and {path} is of `nulltest {run['study']}`."
+
+
+@contextmanager
+def _unchanged(paths: Sequence[Path]) -> Iterator[None]:
     try:
-        if run["study"] == "vad":
-            for key in scoring:
-                raise InputError(
-                    f"{flag((key,))}: is for the folder of `nulltest run`, and {path} is of `nulltest vad`."
-                )
-            rows = folder.read_rows(path / folder.VAD_ROWS, vad_summary.NEEDED_KEYS, run["rows"])
-            return vad_summary.summarize(run, rows, path, Progress())[0]
-        rows = folder.read_rows(path / folder.ROWS, matrix_rows.NEEDED_KEYS, run["rows"])
-        return matrix_summary.summarize(*rescored(run, rows, scoring))
+        yield
     except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: its files were changed ({error!r}). Restore them, or run again.") from None
+        names = " or ".join(map(str, paths))
+        raise InputError(
+            f"{names}: its files were changed ({error!r}). Restore them, or run again."
+        ) from None
 
 
 def render(summary: Mapping[str, Any], form: str) -> str:

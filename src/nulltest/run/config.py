@@ -66,6 +66,9 @@ class Scoring(Strict):
 class MatrixConfig(Scoring, StudyConfig):
     stt: OneOrMore[str] | None = None
     experiment: Annotated[Literal["narrowband"], _AnyCase] | None = None
+    suite: Annotated[Literal["v1"], _AnyCase] | None = None
+    measures: bool = True
+    save_audio: bool = False
 
 
 class VadConfig(StudyConfig):

@@ -13,6 +13,7 @@ from nulltest.scoring.frames import LABEL_RATE
 
 if TYPE_CHECKING:
     from nulltest.engines.recognizers.hosted.service import Service
+    from nulltest.run.processed import ProcessedFile
 
 
 @dataclass(eq=False)
@@ -32,6 +33,7 @@ class Engine:
     has_answered: bool = False
     processes_lost: int = 0
     service: "Service | None" = None  # A hosted recognizer, which lives in this process.
+    processed: dict[str, "ProcessedFile"] = field(default_factory=dict)  # By the input's tag.
     served_models: set[str] = field(default_factory=set)
 
     @property
@@ -51,6 +53,19 @@ class Engine:
         """The length of its block, in samples of the labels' clock."""
         assert self.declared and self.declared.block_size
         return self.declared.block_size * LABEL_RATE / self.declared.sample_rate
+
+    @property
+    def lag_samples(self) -> int:
+        """How far its output really lags, as far as is known."""
+        measured = self.probe.lag_samples if self.probe else None
+        return self.delay_samples if measured is None else measured
+
+    @property
+    def latency_with_block_ms(self) -> float | None:
+        """The longest that a sample takes to come out, leaving computing time aside."""
+        if self.declared is None or self.status != "ok":
+            return 0.0 if self.is_raw else None
+        return 1000 * (self.lag_samples + (self.declared.block_size or 0)) / self.declared.sample_rate
 
     @property
     def weights_sha256(self) -> str | None:
@@ -82,7 +97,8 @@ class Engine:
             "reason": self.reason,
             "license": stated("license") or "not stated",
             "trainedOn": spec.trained_on,
-            "caveat": " ".join(filter(None, [stated("caveat"), *self.findings])) or None,
+            "caveat": " ".join(filter(None, [stated("caveat"), *spec.findings.values(), *self.findings]))
+            or None,
             "settings": spec.settings,
             "weightsSha256": self.weights_sha256,
             "packages": self.code.packages,
@@ -95,6 +111,13 @@ class Engine:
                 "latencyMs": 0.0 if self.is_raw else declared and declared.latency_ms,
                 "delaySamples": self.delay_samples if self.status == "ok" else None,
                 "measuredDelaySamples": self.probe and self.probe.lag_samples,
+                "latencyWithBlockMs": self.latency_with_block_ms,
+                "parameters": 0
+                if self.is_raw
+                else declared and declared.parameter_count
+                if spec.parameter_count is None
+                else spec.parameter_count,
+                "streamed": spec.processed is None,
                 **self.timing(),
             }
         if self.service:

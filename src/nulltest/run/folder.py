@@ -21,6 +21,7 @@ from nulltest.run.hardware import hardware
 FORMAT_VERSION = 1
 RUN = "run.json"
 ROWS = "utterances.jsonl"
+PACKED_ROWS = f"{ROWS}.gz"
 SUMMARY = "benchmark.json"
 VAD_ROWS = "files.jsonl"
 VAD_SUMMARY = "vad.json"
@@ -28,11 +29,22 @@ TRACK = "frames/track-{}.npz"
 PLOT = "plots/vad-{}.png"
 REPORT = "report.md"
 EARLIER = "earlier"
-_OWNED = (RUN, ROWS, SUMMARY, VAD_ROWS, VAD_SUMMARY, TRACK.format("*"), PLOT.format("*"), REPORT)
+_OWNED = (RUN, ROWS, PACKED_ROWS, SUMMARY, VAD_ROWS, VAD_SUMMARY, TRACK.format("*"), PLOT.format("*"), REPORT)
 _LIBRARIES = ("nulltest", "av", "numpy", "scipy", "soundfile", "soxr", "rapidfuzz", "opencc", "unicode_rbnf")
 # What may differ between two runs of one configuration.
 _INCIDENTAL = frozenset(
-    {"created", "engineCalls", "jobs", "timeout", "retime", "out", "rtf", "rtfMeasured", "rtfOnBusyMachine"}
+    {
+        "created",
+        "engineCalls",
+        "jobs",
+        "timeout",
+        "retime",
+        "save_audio",
+        "out",
+        "rtf",
+        "rtfMeasured",
+        "rtfOnBusyMachine",
+    }
 )
 
 
@@ -74,7 +86,7 @@ def check_writable(out: Path) -> None:
         ) from None
 
 
-def store(out: Path, run: Mapping[str, Any], files: Mapping[str, str | Path]) -> Path | None:
+def store(out: Path, run: Mapping[str, Any], files: Mapping[str, str | bytes | Path]) -> Path | None:
     """Writes a run from texts and files. Returns where earlier results went, if they were of another run.
 
     run.json goes first and comes last, so a folder that has one is whole.
@@ -84,7 +96,7 @@ def store(out: Path, run: Mapping[str, Any], files: Mapping[str, str | Path]) ->
         staging = out / ".staging"
         shutil.rmtree(staging, ignore_errors=True)
         for name, content in {**files, RUN: to_json(run)}.items():
-            write_atomically(staging / name, content if isinstance(content, str) else content.read_bytes())
+            write_atomically(staging / name, content.read_bytes() if isinstance(content, Path) else content)
         kept = None
         if _identity(out) != _identity(staging):
             kept = _keep(out)
@@ -108,7 +120,9 @@ def _identity(folder: Path) -> str | None:
         return [essential(item) for item in value] if isinstance(value, list) else value
 
     try:
-        rows = [file_digest(folder / name) for name in (ROWS, VAD_ROWS) if (folder / name).exists()]
+        rows = [
+            file_digest(folder / name) for name in (ROWS, PACKED_ROWS, VAD_ROWS) if (folder / name).exists()
+        ]
         return digest(essential(json.loads((folder / RUN).read_bytes())), rows)
     except (OSError, ValueError):
         return None

@@ -8,6 +8,7 @@ from typing import Any
 
 from nulltest.audio.levels import to_db
 from nulltest.base.errors import InputError, raise_problems
+from nulltest.base.files import safe_name
 from nulltest.base.hashes import digest, file_digest
 from nulltest.conditions.condition import Condition
 from nulltest.conditions.librivad import Mixture
@@ -19,6 +20,8 @@ from nulltest.run.bench import Bench
 from nulltest.run.hardware import hardware
 from nulltest.run.pool import Worker
 from nulltest.scoring.frames import Labels
+
+TAG_LENGTH = 10
 
 
 @dataclass(eq=False)
@@ -35,11 +38,22 @@ class Input:
     def digest(self) -> str:
         return str(self.facts["inputSha256"])
 
+    @functools.cached_property
+    def tag(self) -> str:
+        """Names how it is made. Unlike its digest, this is the same on every machine."""
+        return f"n{digest(self._recipe(), self.condition.name)[:TAG_LENGTH]}"
+
+    @property
+    def file_stem(self) -> str:
+        return f"{safe_name(self.clip.id)}.{safe_name(self.condition.name)}.{self.tag}"
+
+    def _recipe(self) -> list[object]:
+        clip, steps = self.clip, self.condition.definition()
+        drawn_from = [collection.digest for collection in self.condition.collections(self.sounds)]
+        return [clip.id, clip.audio_identity(), steps, drawn_from, self.seed if steps else None]
+
     def key(self) -> str:
-        clip, drawn_from = self.clip, self.condition.collections(self.sounds)
-        recipe = [self.condition.definition(), [collection.digest for collection in drawn_from], self.seed]
-        code = [mixing_code(), self.condition.outside_code]
-        return digest("input", clip.id, clip.speaker, clip.audio_identity(), recipe, code)
+        return digest("input", self._recipe(), self.clip.speaker, mixing_code(), self.condition.outside_code)
 
     def measure(self) -> dict[str, Any]:
         signal = self.condition.apply(self.clip, self.sounds, self.seed)
@@ -97,6 +111,9 @@ def check_inputs(bench: Bench, inputs: Sequence[Input]) -> None:
                 item.facts = item.measure()
                 bench.cache.put(key, item.facts)
             item.clip.check_labels(item.facts["seconds"])
+            if item.clip.clean and bench.cache.get(paired := digest(key, item.clip.clean.digest())) is None:
+                item.clip.clean_speech()
+                bench.cache.put(paired, True)
         except InputError as error:
             return str(error)
         return None

@@ -85,7 +85,7 @@ class Listening:
         for item in self._in_order:
             culprit = backend
             try:
-                audio = Stream(self._bench, worker, backend, item, item.signal).output()
+                audio = Stream(self._bench, worker, backend, item, item.signal).output
                 culprit = detector
                 scores[item] = self._bench.call(worker, detector, audio.seconds, detect, audio, reset)
             except EngineFault as fault:

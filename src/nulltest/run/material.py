@@ -60,6 +60,7 @@ def open_sounds(settings: Settings[Any]) -> Sounds:
 def corpus_record(corpus: Corpus) -> dict[str, Any]:
     content = [
         [clip.id, clip.speaker, clip.audio_identity(), clip.reference, clip.labels and clip.labels.speech]
+        + ([clip.clean.digest()] if clip.clean else [])
         for clip in corpus.clips
     ]
     return {

@@ -1,17 +1,18 @@
 """The enhancer matrix: every clip, in every condition, through every backend, to every recognizer."""
 
-import functools
+import gzip
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nulltest.base.errors import EngineFault, InputError
+from nulltest.base.errors import InputError
 from nulltest.base.languages import ENGLISH
 from nulltest.conditions.condition import STANDARD, Condition
 from nulltest.data.corpus import Corpus
-from nulltest.engines.registry import STANDARD_BACKENDS
+from nulltest.engines.registry import STANDARD_BACKENDS, built_in_enhancers
 from nulltest.engines.spec import EngineSpec
 from nulltest.run import folder
 from nulltest.run.bench import Bench
@@ -20,17 +21,18 @@ from nulltest.run.engine import Engine
 from nulltest.run.experiments import NARROWBAND_BACKENDS, NARROWBAND_CONDITIONS, NARROWBAND_VAD
 from nulltest.run.folder import Outcome
 from nulltest.run.groups import group_columns
-from nulltest.run.inputs import Input, check_inputs, inputs_of
+from nulltest.run.inputs import check_inputs, inputs_of
 from nulltest.run.material import condition_records, corpus_record, open_corpus, open_sounds
-from nulltest.run.matrix_rows import make_rows
 from nulltest.run.matrix_summary import summarize
-from nulltest.run.pool import Worker
+from nulltest.run.matrix_work import Work
 from nulltest.run.prepare import measure, prepare
+from nulltest.run.processed import attach_files
 from nulltest.run.progress import Progress
 from nulltest.run.recognizers import announce, recognizers_for
 from nulltest.run.rescoring import find_baseline
-from nulltest.run.streams import Stream
-from nulltest.scoring.text import Normalizer, find_normalizer
+from nulltest.run.saving import Saver
+from nulltest.run.suite import check_suite, with_suite
+from nulltest.scoring.text import find_normalizer
 
 DEFAULT_VAD = ("silero",)
 
@@ -45,14 +47,13 @@ def run_matrix(config: str | os.PathLike[str] | None = None, **options: Any) -> 
 
 
 def matrix_study(settings: Settings[MatrixConfig], progress: Progress) -> Outcome:
+    settings = with_suite(settings)
     config, out = settings.values, settings.out
     plan = plan_of(settings)
     folder.check_writable(out)
     run, rows = run_plan(settings, plan, open_corpus(settings), progress)
     summary = summarize(run, rows)
-    files = {folder.ROWS: folder.to_json_lines(rows), folder.SUMMARY: folder.to_json(summary)}
-    if kept := folder.store(out, run, files):
-        progress.note(f"{out} held the results of another run. They are now in {kept}")
+    store_matrix(out, run, rows, summary, progress)
     needed = [
         *run["recognizers"],
         *(run["backends"] if config.backends else []),
@@ -62,6 +63,20 @@ def matrix_study(settings: Settings[MatrixConfig], progress: Progress) -> Outcom
         each.blocked for each in plan.conditions
     )
     return Outcome(summary, out, sum(run["engineCalls"].values()), complete and not summary["failures"])
+
+
+def store_matrix(
+    out: Path, run: dict[str, Any], rows: list[dict[str, Any]], summary: dict[str, Any], progress: Progress
+) -> None:
+    """Rows without text are for keeping in a repository, so they are compressed."""
+    lines = folder.to_json_lines(rows)
+    stored: dict[str, str | bytes] = (
+        {folder.PACKED_ROWS: gzip.compress(lines.encode(), mtime=0)}
+        if "withoutText" in run
+        else {folder.ROWS: lines}
+    )
+    if kept := folder.store(out, run, {**stored, folder.SUMMARY: folder.to_json(summary)}):
+        progress.note(f"{out} held the results of another run. They are now in {kept}")
 
 
 @dataclass(frozen=True)
@@ -78,7 +93,9 @@ def plan_of(settings: Settings[MatrixConfig], backends: Sequence[str] = STANDARD
         settings.conditions(
             NARROWBAND_CONDITIONS if config.experiment else ["clean"] if config.corpus else STANDARD
         ),
-        settings.backends(NARROWBAND_BACKENDS if config.experiment else backends),
+        settings.backends(
+            NARROWBAND_BACKENDS if config.experiment else built_in_enhancers() if config.suite else backends
+        ),
         settings.engines("vad", "detector", NARROWBAND_VAD if config.experiment else DEFAULT_VAD),
     )
     settings.engines("stt", "recognizer", [])
@@ -119,62 +136,41 @@ def run_plan(
         baseline = find_baseline(
             config.baseline, [engine.record() for engine in backends], settings.where(("baseline",))
         )
+
+        def described() -> dict[str, Any]:
+            return folder.run_header("matrix") | {
+                "config": config.model_dump(mode="json"),
+                "language": language,
+                "normalizer": normalizer.name,
+                "baseline": baseline,
+                "corpus": corpus_record(corpus),
+                "conditions": condition_records(plan.conditions, sounds),
+                "backends": [engine.record() for engine in backends],
+                "recognizers": [engine.record() for engine in recognizers],
+                "detectors": [engine.record() for engine in detectors],
+            }
+
+        if config.suite:
+            check_suite(described())
         rows = []
         if inputs and any(engine.status == "ok" for engine in recognizers):
+            attach_files(bench, backends, inputs)
             measure(bench, backends, config.retime)
             announce(bench, inputs, backends, recognizers)
-            rows = _rows(bench, inputs, backends, recognizers, detectors, normalizer)
+            with Saver(settings.out, backends, progress) if config.save_audio else nullcontext() as saver:
+                rows = Work(
+                    bench,
+                    _unblocked(backends),
+                    _unblocked(recognizers),
+                    _unblocked(detectors),
+                    normalizer,
+                    corpus_is_clean=config.corpus is None or corpus.synthetic,
+                    measuring=config.measures,
+                    saver=saver,
+                ).rows(inputs)
 
-    return folder.run_header("matrix") | {
-        "config": config.model_dump(mode="json"),
-        "language": language,
-        "normalizer": normalizer.name,
-        "baseline": baseline,
-        "corpus": corpus_record(corpus),
-        "conditions": condition_records(plan.conditions, sounds),
-        "backends": [engine.record() for engine in backends],
-        "recognizers": [engine.record() for engine in recognizers],
-        "detectors": [engine.record() for engine in detectors],
-        "rows": len(rows),
-        "engineCalls": dict(bench.calls),
-    }, rows
+    return described() | {"rows": len(rows), "engineCalls": dict(bench.calls)}, rows
 
 
-def _rows(
-    bench: Bench,
-    inputs: Sequence[Input],
-    backends: Sequence[Engine],
-    recognizers: Sequence[Engine],
-    detectors: Sequence[Engine],
-    normalizer: Normalizer,
-) -> list[dict[str, Any]]:
-    backends, recognizers, detectors = (
-        [engine for engine in engines if engine.status != "blocked"]
-        for engines in (backends, recognizers, detectors)
-    )
-
-    def job(worker: Worker, item: Input) -> list[dict[str, Any]]:
-        signal = functools.cache(item.signal)
-        # Once every service has refused, there is no point in enhancing the rest.
-        detecting = (item.clip.labels or item.clip.reference is None) and not all(
-            engine.refusal for engine in recognizers
-        )
-        listeners = [*recognizers, *(detectors if detecting else [])]
-        broken = {engine: EngineFault(engine.reason) for engine in listeners if engine.status != "ok"}
-        working = [engine for engine in listeners if engine not in broken]
-        rows = []
-        for backend in backends:
-            heard: dict[Engine, Any] | EngineFault
-            try:
-                heard = Stream(bench, worker, backend, item, signal).heard_by(working) | broken
-            except EngineFault as fault:
-                heard = fault
-            rows += make_rows(item, backend, recognizers, heard, normalizer)
-        return rows
-
-    bench.progress.start(f"Scoring {len(backends)} backends", len(inputs))
-    by_input = {}
-    for item, rows in bench.pool.map(job, inputs):
-        by_input[item] = rows
-        bench.progress.advance()
-    return [row for item in inputs for row in by_input[item]]
+def _unblocked(engines: Sequence[Engine]) -> list[Engine]:
+    return [engine for engine in engines if engine.status != "blocked"]

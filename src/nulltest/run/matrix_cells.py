@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from nulltest.engines.registry import RAW
 from nulltest.run.evidence import comparison_keys
+from nulltest.run.matrix_measures import counted_rows, means, place
 from nulltest.scoring.frames import FrameCounts, frame_counts, frame_keys
 from nulltest.scoring.verdicts import Comparison, compare
 from nulltest.scoring.words import WordCounts, word_counts, word_keys
@@ -37,6 +39,9 @@ class Tally:
     def was_scored(self, backend: str, stt: str, conditions: Sequence[Row]) -> bool:
         return any(map(is_scored, self._rows(backend, stt, conditions)))
 
+    def measured(self, backend: str, stt: str, conditions: Sequence[Row]) -> list[Row]:
+        return counted_rows(self._rows(backend, stt, conditions), self._rows(RAW, stt, conditions))
+
     def cell(self, backend: Row, recognizer: Row, conditions: Sequence[Row], family: int) -> dict[str, Any]:
         rows = self._rows(backend["id"], recognizer["id"], conditions)
         scored = list(filter(is_scored, rows))
@@ -66,21 +71,28 @@ class Tally:
         if speechless:
             invented = counts and 60 * counts.insertions / sum(row["seconds"] for row in scored)
             cell |= {"inventedPerMinute": invented, "inventedDelta": None, "inventedDeltaInterval": None}
-        if scored and backend["id"] != self._run["baseline"]:
-            baseline = self._rows(self._run["baseline"], recognizer["id"], conditions)
-            cell |= self._against(
-                scored, [row for row in baseline if row["reference"] is not None], max(family, 1), speechless
-            )
+        if measured := self.measured(backend["id"], recognizer["id"], conditions):
+            cell |= means(measured)
+        for other in dict.fromkeys([self._run["baseline"], RAW]) if scored else ():
+            if other == backend["id"]:
+                continue
+            baseline = [
+                row for row in self._rows(other, recognizer["id"], conditions) if row["reference"] is not None
+            ]
+            judged = self._against(scored, baseline, other == RAW, max(family, 1), speechless)
+            cell |= judged if other == self._run["baseline"] else {"againstRaw": judged}
         return cell
 
     def _against(
-        self, rows: Sequence[Row], baseline: Sequence[Row], family: int, speechless: bool
+        self, rows: Sequence[Row], baseline: Sequence[Row], is_raw: bool, family: int, speechless: bool
     ) -> dict[str, Any]:
-        """With no speech there are no words to divide by, so errors are counted against time."""
-        partners = {(row["id"], row["condition"]): row for row in baseline if is_scored(row)}
-        pairs = [
-            (row, partners[place]) for row in rows if (place := (row["id"], row["condition"])) in partners
-        ]
+        """With no speech there are no words to divide by, so errors are counted against time.
+
+        A merged row has a `control` where the raw row of its own run differs from the table's.
+        """
+        partners = {place(row): row for row in baseline}
+        found = ((row, (is_raw and row.get("control")) or partners.get(place(row))) for row in rows)
+        pairs = [(row, partner) for row, partner in found if partner and is_scored(partner)]
         margin = INVENTED_MARGIN if speechless else self._run["config"]["margin"] / 100
 
         def judged(some: Sequence[tuple[Row, Row]]) -> Comparison:

@@ -11,6 +11,9 @@ from nulltest.run.disagreement import disagreement
 from nulltest.run.evidence import cluster_key
 from nulltest.run.groups import group_columns
 from nulltest.run.matrix_cells import Tally
+from nulltest.run.matrix_measures import changes, predictors
+from nulltest.run.overlap import overlaps, tested_on
+from nulltest.run.suite import suite_record
 from nulltest.scoring.text import find_normalizer
 
 Row = Mapping[str, Any]
@@ -42,6 +45,8 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         "cells": sum(tally.was_scored(*arm, [each]) for arm in contested for each in conditions),
         "groups": sum(part.was_scored(*arm, conditions) for arm in contested for part in groups.values()),
     }
+    measured = {row["backend"] for row in rows if "stoi" in row} - {PASSTHROUGH} | {run["baseline"]}
+    tested = tested_on(run, {row["speaker"] for row in rows})
     cells, pooled, grouped = [], [], []
     for backend, recognizer in arms:
         by_condition = {
@@ -50,6 +55,12 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         arm = {"backend": backend["id"], "stt": recognizer["id"]}
         cells += [{"condition": name, **arm, **cell} for name, cell in by_condition.items()]
         pooled.append({**arm, **tally.cell(backend, recognizer, conditions, families["pooled"])})
+        if backend["id"] not in (run["baseline"], PASSTHROUGH) and "stoi" in pooled[-1]:
+            sides = (
+                tally.measured(name, recognizer["id"], conditions)
+                for name in (backend["id"], run["baseline"])
+            )
+            pooled[-1]["measureChanges"] = changes(next(sides), next(sides), len(measured) - 1)
         if recognizer is run["recognizers"][0]:
             pooled[-1]["conditions"] = by_condition
         grouped += [
@@ -62,7 +73,13 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
             for (column, value), part in groups.items()
         ]
     backends = [
-        {**backend, **totals, "conditions": totals.pop("conditions"), "hardware": run["hardware"]}
+        {
+            **backend,
+            **totals,
+            "conditions": totals.pop("conditions"),
+            "hardware": backend.get("hardware", run["hardware"]),
+            "trainingOverlap": overlaps(backend["trainedOn"], tested),
+        }
         for backend, totals in zip(run["backends"], pooled, strict=False)
     ]
     seconds = {row["id"]: row["seconds"] for row in rows}
@@ -80,16 +97,26 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         "clusteredBy": cluster_by,
         "families": families,
         "corpus": {**run["corpus"], "seconds": sum(seconds.values())},
-        "warnings": [*suspicions.in_rows(run, rows), *changed],
+        "warnings": [*text_warnings(run, rows), *changed, *run.get("mergeWarnings", [])],
         "failures": _failures(rows),
         "backends": backends,
         "pooled": pooled,
         "cells": cells,
         "groups": grouped,
         "splitVerdicts": _split_verdicts([*pooled, *(cells if conditions[1:] else [])]),
-        "disagreement": disagreement(run, rows, normalizer),
-        **{key: run[key] for key in ("recognizers", "detectors", "conditions")},
+        "disagreement": None if "withoutText" in run else disagreement(run, rows, normalizer),
+        "predictors": predictors(rows, cluster_by),
+        "suite": suite_record(run),
+        "recognizers": [
+            engine | {"trainingOverlap": overlaps(engine["trainedOn"], tested)}
+            for engine in run["recognizers"]
+        ],
+        **{key: run[key] for key in ("detectors", "conditions")},
     }
+
+
+def text_warnings(run: Row, rows: Sequence[Row]) -> list[str]:
+    return list(run["withoutText"]["warnings"]) if "withoutText" in run else suspicions.in_rows(run, rows)
 
 
 def _split_verdicts(cells: Sequence[Row]) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 
 from nulltest.base.errors import EngineFault, InputError, Unavailable
@@ -12,7 +12,7 @@ from nulltest.engines.delay import delay_to_remove
 from nulltest.engines.imports import code_behind
 from nulltest.engines.loading import Declared, build
 from nulltest.engines.registry import PASSTHROUGH, RAW
-from nulltest.engines.spec import EngineSpec, Kind
+from nulltest.engines.spec import FILES, EngineSpec, Kind
 from nulltest.engines.weights import find_weights, path_digest
 from nulltest.run.bench import Bench
 from nulltest.run.engine import Engine
@@ -34,6 +34,8 @@ def prepare(bench: Bench, specs: Sequence[EngineSpec]) -> list[Engine]:
                 engine.service = service = build(engine.spec, None)
                 engine.key = digest("hosted", service.identity())
                 bench.on_exit.callback(service.client.close)
+            elif engine.spec.processed:
+                engine.id = engine.spec.id or f"{FILES}:{engine.spec.processed.resolve().name}"
             elif not engine.is_raw:
                 _identify(bench, engine)
         except (Unavailable, EngineFault) as error:
@@ -49,6 +51,15 @@ def own_code(adapter: str) -> str:
     return digest(code_behind(adapter).identity())
 
 
+def _wrapping(engine: Engine) -> list[object]:
+    """Only the loaded engine shows whether it is a Pipecat filter, so any that might be one counts the wrapper."""
+    spec = engine.spec
+    if spec.kind != "backend" or (spec.built_in and "pipecat" not in engine.code.packages):
+        return []
+    wrapper = own_code("nulltest.engines.enhancers.pipecat_filter:PipecatFilter")
+    return [wrapper, spec.transport and spec.transport.model_dump()]
+
+
 def _identify(bench: Bench, engine: Engine) -> None:
     spec = engine.spec
     engine.weights = find_weights(spec)
@@ -62,29 +73,29 @@ def _identify(bench: Bench, engine: Engine) -> None:
         engine.code.identity(),
         own_code(_DRIVERS[spec.kind]),
         hardware(),
+        *_wrapping(engine),
     )
 
     def key_with(files: list[str]) -> str:
         return digest(engine.handle, [path_digest(Path(file)) for file in files])
 
     # Only the loaded engine can say which files it uses, so its last answer is kept and checked.
-    known = bench.cache.get(digest("declared", engine.handle))
+    place = digest("declared", engine.handle, [field.name for field in fields(Declared)])
+    known = bench.cache.get(place)
     files = known["declared"]["files"] if known else []
     if known and all(Path(file).exists() for file in files) and key_with(files) == known["key"]:
         engine.declared, engine.key = Declared(**known["declared"]), known["key"]
     else:
         engine.declared = bench.load(bench.pool.workers[0], engine)
         engine.key = key_with(engine.declared.files)
-        bench.cache.put(
-            digest("declared", engine.handle), {"key": engine.key, "declared": asdict(engine.declared)}
-        )
+        bench.cache.put(place, {"key": engine.key, "declared": asdict(engine.declared)})
 
 
 def _settle_ids(engines: list[Engine]) -> None:
     """An engine's own `id` counts, unless another arm has it. Then the name that the user typed does."""
     taken: dict[str, Engine] = {}
     for engine in sorted(engines, key=lambda engine: engine.spec.id is None):
-        wanted = engine.spec.id or (engine.declared and engine.declared.id) or engine.spec.name
+        wanted = engine.spec.id or (engine.declared and engine.declared.id) or engine.id
         is_impostor = wanted in (RAW, PASSTHROUGH) and engine.spec.name != wanted
         engine.id = engine.spec.name if wanted in taken or is_impostor else wanted
         if engine.id in taken:

@@ -18,11 +18,17 @@ def rescored(run: Row, rows: list[Row], options: Mapping[str, Any]) -> tuple[Row
     run = run | {"config": run["config"] | changes}
     if "baseline" in changes:
         run["baseline"] = find_baseline(changes["baseline"], run["backends"], "--baseline")
-    if "normalizer" in changes:
-        normalizer = find_normalizer(run.get("language", ENGLISH), changes["normalizer"])
+    normalizer = find_normalizer(run.get("language", ENGLISH), changes.get("normalizer", "default"))
+    if "normalizer" in changes and ("withoutText" not in run or normalizer.name != run["normalizer"]):
+        if "withoutText" in run or any("control" in row for row in rows):
+            raise InputError(
+                "--normalizer: needs every transcript, and some rows here have only counts. Leave it out."
+            )
         run["normalizer"] = normalizer.name
         rows = [
-            row | word_errors(row["reference"], row["hypothesis"], normalizer)
+            row
+            | {"normalizer": normalizer.name}
+            | word_errors(row["reference"], row["hypothesis"], normalizer)
             if row["status"] == "ok"
             else row
             for row in rows

@@ -1,5 +1,6 @@
 """One input through one backend, and on to whatever listens, computing only what the cache lacks."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,7 @@ from nulltest.run.bench import Bench
 from nulltest.run.engine import Engine
 from nulltest.run.inputs import Input
 from nulltest.run.pool import Worker
+from nulltest.run.processed import processed_output
 from nulltest.scoring.frames import Scores
 from nulltest.scoring.segments import with_segment_rules
 
@@ -62,9 +64,8 @@ class Stream:
             if engine.refusal and results[engine] is None
         }
         if None in results.values() or (output is None and not listeners):
-            audio = self.output()
-            heard = self.item.digest if self.backend.is_raw else audio.digest()
-            results = {engine: self._hear(engine, audio, heard) for engine in listeners}
+            results = {engine: self._hear(engine, self.output, self.output_digest) for engine in listeners}
+            _ = self.output  # With no listener, a backend's fault must still show.
         return results
 
     def known_output(self) -> str | None:
@@ -73,18 +74,35 @@ class Stream:
 
     def _key(self) -> str:
         far_end = [self.item.facts.get("farEndSha256")] * self.backend.takes_far_end
-        return digest("output", self.backend.key, self.backend.delay_samples, self.item.digest, *far_end)
+        file = [self.item.tag] if self.backend.spec.processed else []
+        return digest(
+            "output", self.backend.key, self.backend.delay_samples, self.item.digest, *far_end, *file
+        )
 
+    @functools.cached_property
+    def output_digest(self) -> str:
+        return self.item.digest if self.backend.is_raw else self.output.digest()
+
+    @functools.cached_property
     def output(self) -> Audio:
         signal, backend = self.signal(), self.backend
         if backend.is_raw:
             return signal.audio
         if backend.status != "ok":
             raise EngineFault(backend.reason)
-        far_end = signal.far_end if backend.takes_far_end else None
-        output: Audio = self.bench.call(
-            self.worker, backend, signal.audio.seconds, enhance, signal.audio, backend.delay_samples, far_end
-        )
+        if backend.spec.processed:
+            output = processed_output(backend, self.item, signal.audio)
+        else:
+            far_end = signal.far_end if backend.takes_far_end else None
+            output = self.bench.call(
+                self.worker,
+                backend,
+                signal.audio.seconds,
+                enhance,
+                signal.audio,
+                backend.delay_samples,
+                far_end,
+            )
         if backend.id == PASSTHROUGH and output.digest() != self.item.digest:
             raise ControlFailed("Passthrough did not equal raw bit for bit, so the streaming path is broken.")
         self.bench.cache.put(self._key(), output.digest())

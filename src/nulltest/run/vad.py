@@ -22,6 +22,7 @@ from nulltest.run.inputs import Input, check_inputs
 from nulltest.run.listening import Listening
 from nulltest.run.material import corpus_record
 from nulltest.run.prepare import measure, prepare
+from nulltest.run.processed import attach_files
 from nulltest.run.progress import Progress
 from nulltest.run.tracks import pack
 from nulltest.run.vad_inputs import vad_material
@@ -54,6 +55,7 @@ def vad_study(settings: Settings[VadConfig], progress: Progress) -> Outcome:
     with Bench(config.jobs, config.timeout, progress) as bench, tempfile.TemporaryDirectory() as scratch:
         check_inputs(bench, material.inputs)
         backends = prepare(bench, backend_specs)
+        attach_files(bench, backends, material.inputs)
         detectors = _at_windows(bench, detector_specs, windows)
         distinct = list(dict.fromkeys(engine for by_window in detectors for engine in by_window.values()))
         measure(bench, [*backends, *distinct], config.retime)

@@ -1,11 +1,11 @@
-"""Rank correlation of a handful of points."""
+"""Rank correlation of a handful of points, and of many that come in clusters."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from nulltest.scoring.verdicts import Values
+from nulltest.scoring.verdicts import MIN_CLUSTERS, Estimate, Values, jackknife_error
 
 _FEWEST_POINTS = 4
 _SHUFFLES = 20_000
@@ -16,14 +16,14 @@ def rank_correlation(first: Sequence[float], second: Sequence[float]) -> tuple[f
 
     None for fewer than four points, or if either side is constant.
     """
-    one, two = _centred_ranks(first), _centred_ranks(second)
+    one, two = centred_ranks(first), centred_ranks(second)
     if len(one) < _FEWEST_POINTS or not (one.any() and two.any()):
         return None
     as_far = np.abs((two[_shuffles(len(two))] * one).sum(axis=1)) >= abs(one @ two) - 1e-9
     return float(one @ two / np.sqrt((one @ one) * (two @ two))), float((as_far.sum() + 1) / (_SHUFFLES + 1))
 
 
-def _centred_ranks(values: Sequence[float]) -> Values:
+def centred_ranks(values: Sequence[float] | Values) -> Values:
     ordered = np.sort(values)
     ranks = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
     return np.asarray(ranks - len(values) / 2)
@@ -32,3 +32,24 @@ def _centred_ranks(values: Sequence[float]) -> Values:
 @functools.cache
 def _shuffles(count: int) -> np.ndarray:
     return np.random.default_rng(0).permuted(np.tile(np.arange(count), (_SHUFFLES, 1)), axis=1)
+
+
+def correlation(one: Values, two: Values) -> float:
+    """Pearson's. NaN for fewer than four points, or if either side is constant."""
+    if len(one) < _FEWEST_POINTS or not (np.ptp(one) and np.ptp(two)):
+        return float("nan")
+    return float(np.corrcoef(one, two)[0, 1])
+
+
+def with_interval(
+    coefficient: Callable[[int | None], float], clusters: int, family: int
+) -> tuple[float | None, list[float] | None]:
+    """A correlation and its jackknife interval. `coefficient(n)` leaves out cluster n."""
+    whole = coefficient(None)
+    if np.isnan(whole):
+        return None, None
+    without_each = np.array([coefficient(cluster) for cluster in range(clusters)])
+    if clusters < MIN_CLUSTERS or np.isnan(without_each).any():
+        return whole, None
+    reach = Estimate(whole, jackknife_error(without_each), clusters).half_width(family)
+    return whole, [max(whole - reach, -1), min(whole + reach, 1)]

@@ -75,11 +75,28 @@ def compare(
     worded = int(np.count_nonzero(words))
     if worded < MIN_CLUSTERS:
         return too_few(float(extra_errors.sum() / words.sum()), worded, complete)
-    # The clusters at the extremes are the ones that a verdict can rest on; under 200 that is all.
-    order = np.argsort(extra_errors - words * extra_errors.sum() / words.sum())
-    suspects = {*order[:100], *order[-100:], *np.argsort(words)[-100:]}
+    suspects = _suspects(extra_errors, words)
     without_each = (_estimate(np.delete(extra_errors, i), np.delete(words, i)) for i in suspects)
     return judge(_estimate(extra_errors, words), without_each, family, margin, complete)
+
+
+def compare_means(extra: Values, counts: Values, family: int, complete: bool = True) -> Comparison:
+    """Judges a mean difference that is no count, from each cluster's sum and size. It has no margin, so no tie."""
+
+    def estimate(sums: Values, sizes: Values) -> Estimate:
+        error = jackknife_error((sums.sum() - sums) / (sizes.sum() - sizes))
+        return Estimate(float(sums.sum() / sizes.sum()), error, len(sizes))
+
+    if len(counts) < MIN_CLUSTERS:
+        return too_few(float(extra.sum() / counts.sum()) if len(counts) else None, len(counts), complete)
+    without_each = (estimate(np.delete(extra, i), np.delete(counts, i)) for i in _suspects(extra, counts))
+    return judge(estimate(extra, counts), without_each, family, 0.0, complete)
+
+
+def _suspects(extra: Values, sizes: Values) -> set[int]:
+    """The clusters at the extremes are the ones that a verdict can rest on; under 200 that is all."""
+    order = np.argsort(extra - sizes * extra.sum() / sizes.sum())
+    return {*order[:100], *order[-100:], *np.argsort(sizes)[-100:]}
 
 
 def too_few(delta: float | None, clusters: int, complete: bool) -> Comparison:

@@ -1,4 +1,4 @@
-"""Recognizes a corpus's layout and reads it. No audio is opened."""
+"""Recognizes a corpus's layout and reads it. No audio is opened, but for a few files that look like pairs."""
 
 import os
 from collections import Counter
@@ -15,6 +15,7 @@ from nulltest.data.corpora.beside import add_transcripts
 from nulltest.data.corpora.labelling import add_labels
 from nulltest.data.corpora.lhotse import is_lhotse, read_cuts
 from nulltest.data.corpora.listing import Entry, Listing
+from nulltest.data.corpora.pairs import pair_up
 from nulltest.data.corpora.rows import Rows, delimited_rows, json_rows, names_audio
 from nulltest.data.corpora.table import NO_SPEECH, is_audio_column, read_table
 from nulltest.data.corpus import Clip, Corpus
@@ -47,6 +48,8 @@ def read_corpus(path: Path, reading: Reading) -> Corpus:
     files = _list_folder(listing, path) if path.is_dir() else _list_file(listing, path)
     unnamed = {entry.clip.id for entry in listing.entries if entry.clip.reference is None}
     add_transcripts(listing, files)
+    pair_up(listing)
+    _fold_speakers(listing.entries)
     entries, language = _in_language(listing, _on_channel(listing, reading), reading.language)
     clips = add_labels(listing, _distinct(listing, entries), files, reading.labels)
     workbook = next((file for file in files if file.suffix.lower() in _WORKBOOKS), None)
@@ -197,6 +200,14 @@ def _own_files(listing: Listing, files: Iterable[Path]) -> list[Path]:
         or file.suffix.lower() not in (".txt", ".json")
         or file.name.endswith(".alignment.txt")
     ]
+
+
+def _fold_speakers(entries: Sequence[Entry]) -> None:
+    """Ben and ben are one speaker. Counted as two, they would make an interval too narrow."""
+    typed = sorted(filter(None, {entry.clip.speaker for entry in entries}), reverse=True)
+    spelling = {speaker.casefold(): speaker for speaker in typed}
+    for entry in entries if len(spelling) < len(typed) else ():
+        entry.clip = replace(entry.clip, speaker=spelling.get((entry.clip.speaker or "").casefold()))
 
 
 def _on_channel(listing: Listing, reading: Reading) -> list[Entry]:

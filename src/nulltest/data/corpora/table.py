@@ -14,6 +14,7 @@ from nulltest.data.corpus import Clip
 
 # For each role, patterns of column names. An earlier one wins; two columns that fit the same are ambiguous.
 _ROLES = {
+    "clean speech": (r"(clean|target)(_?(audio|speech|wav))?_?(file_?)?(name|path)?",),
     "audio": (
         r"audio_?(file_?path|file_?name)|file_name",
         r"((audio|wav|recording|sound|media|clip)_?)?(file_?)?(name|path)?(?<!^name)(?<!^clip)|\w+_file_name",
@@ -47,9 +48,6 @@ def read_table(listing: Listing, path: Path, rows: Rows) -> None:
     extra = [name for name in names if name not in roles.values() and name not in _text_columns(names)]
     spares = [name for name in _text_columns(names) if name != roles.get("text")]
     bases = [str(path.parent), str(path.parent / "clips"), ""]
-    # Ben and ben are one speaker. Counted as two, they would make an interval too narrow.
-    typed = sorted(filter(None, {_word(row.get(roles.get("speaker", ""))) for _, row in rows}), reverse=True)
-    speakers = {speaker.casefold(): speaker for speaker in typed}
     for number, row in rows:
         where = f"{path}, line {number}"
         cells = {role: row.get(name) for role, name in roles.items()}
@@ -64,8 +62,15 @@ def read_table(listing: Listing, path: Path, rows: Rows) -> None:
             if source := listing.find(_word(audio) or "", bases, where):
                 columns = tuple((name, value) for name in extra if (value := _word(row.get(name))))
                 name = _word(cells.get("id")) or ""
-                speaker = speakers.get((_word(cells.get("speaker")) or "").casefold())
-                clip = Clip(name, source, speaker, text, channel=channel, span=span, columns=columns)
+                speaker, clean = _word(cells.get("speaker")), _word(cells.get("clean speech"))
+                partner = listing.find(clean, bases, where) if clean else None
+                if clean and partner is None:
+                    raise BadRow(
+                        f"its clean speech '{clean[:200]}' is not there. Correct the path, or empty the cell."
+                    )
+                clip = Clip(
+                    name, source, speaker, text, channel=channel, span=span, columns=columns, clean=partner
+                )
                 listing.add(clip, where, channel)
 
 
@@ -79,9 +84,15 @@ def _roles(path: Path, names: list[str], rows: Rows) -> dict[str, str]:
     roles: dict[str, str] = {}
     for role, patterns in _ROLES.items():
         free = [name for name in names if name not in roles.values()]
-        if role == "audio":
+        if role == "clean speech":
+            free = with_audio if with_audio[1:] else []
+        elif role == "audio":
             # What a column holds says more than its name.
-            free, patterns = (with_audio, (*patterns, ".+")) if with_audio else (free, patterns)
+            free, patterns = (
+                ([name for name in with_audio if name in free], (*patterns, ".+"))
+                if with_audio
+                else (free, patterns)
+            )
         fitting = next(
             filter(None, ([name for name in free if re.fullmatch(pattern, name)] for pattern in patterns)), []
         )

@@ -8,5 +8,7 @@ settings:
 license: MIT
 trained_on: VoiceBank-DEMAND
 caveat: >-
-  These weights travel badly beyond their training set, and turn quiet speech down. The maker's DNS
-  weights are a different model and may score otherwise.
+  These weights travel badly beyond their training set. The maker's DNS weights are a different model and
+  may score otherwise.
+findings:
+  gain: It turns quiet speech far down.

@@ -9,7 +9,7 @@ class Passthrough:
     any_rate = True  # Resampling would change the bits.
     block_size = 256
     algorithmic_latency_ms = 0.0
-    delay_samples = 0
+    delay_samples = parameter_count = 0
 
     def reset(self) -> None:
         pass

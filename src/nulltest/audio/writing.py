@@ -1,0 +1,30 @@
+"""Audio to a file."""
+
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from nulltest.audio.samples import Audio
+from nulltest.base.errors import InputError
+from nulltest.base.files import replacing
+
+SUFFIXES = (".wav", ".flac")
+
+
+def check_writable_format(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(
+            f"{path}: audio is written as .wav (32-bit float) or .flac (24-bit). Use one of those."
+        )
+
+
+def write_audio(path: Path, audio: Audio) -> None:
+    """WAV keeps every bit, and the same samples give the same file."""
+    from scipy.io import wavfile  # libsndfile would put the time of day into a float file.
+
+    with replacing(path) as temporary:
+        if path.suffix.lower() == ".wav":
+            wavfile.write(temporary, audio.rate, audio.samples)
+        else:
+            soundfile.write(temporary, np.clip(audio.samples, -1, 1), audio.rate, "PCM_24")

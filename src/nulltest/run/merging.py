@@ -1,0 +1,133 @@
+"""Several runs of one test as one table, and a run without its text."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nulltest.base.errors import InputError
+from nulltest.engines.registry import PASSTHROUGH, RAW
+from nulltest.run.matrix_summary import text_warnings
+from nulltest.run.suite import definition, suite_record
+from nulltest.scoring.words import WordCounts, word_counts, word_keys
+
+Row = dict[str, Any]
+_COUNTS = (*word_keys(None), "loop")
+
+
+class Stored(NamedTuple):
+    path: Path
+    run: Row
+    rows: list[Row]
+
+
+def merged(runs: Sequence[Stored]) -> tuple[Row, list[Row]]:
+    """The first run's raw row is the table's. Every other backend is still judged against its own run's."""
+    first, *others = runs
+    if not others:
+        return first.run, first.rows
+    backends = {
+        backend["id"]: {"hardware": first.run["hardware"]} | backend for backend in first.run["backends"]
+    }
+    rows = {name: _rows_of(first, name) for name in backends}
+    raw = {_place(row): row for row in rows[RAW]}
+    warnings = list(first.run.get("mergeWarnings", []))
+    for other in others:
+        _check_alike(first, other, raw)
+        own_raw = {_place(row): row for row in _rows_of(other, RAW)}
+        joined = []
+        for backend in other.run["backends"]:
+            own = [_with_control(row, own_raw, raw) for row in _rows_of(other, backend["id"])]
+            if (name := _name_for(backend, own, backends, rows)) is None:
+                continue
+            label = (
+                backend["label"]
+                if name == backend["id"]
+                else f"{backend['label']} ({other.path.resolve().name})"
+            )
+            backends[name] = {"hardware": other.run["hardware"]} | backend | {"id": name, "label": label}
+            rows[name] = [row | {"backend": name} for row in own]
+            joined += [name] * any("control" in row for row in own)
+        if joined:
+            warnings.append(
+                f"The run of {', '.join(joined)} has other raw transcripts: {_errors(own_raw)} errors against "
+                f"{_errors(raw)} here. Another CPU or runtime does that. Changes from raw are from each run's own, "
+                "but a comparison of engines across the two runs includes this difference."
+            )
+    every = [row for own in rows.values() for row in own]
+    bare = next(({"withoutText": each.run["withoutText"]} for each in runs if "withoutText" in each.run), {})
+    return first.run | bare | {
+        "backends": list(backends.values()),
+        "rows": len(every),
+        "mergeWarnings": warnings,
+    }, every
+
+
+def without_text(run: Row, rows: Sequence[Row]) -> tuple[Row, list[Row]]:
+    """A reference becomes empty and not null, as null means that there never was one."""
+    blank = [row | {key: "" for key in ("reference", "hypothesis") if row[key] is not None} for row in rows]
+    return run | {"withoutText": {"warnings": text_warnings(run, rows)}}, blank
+
+
+def _rows_of(stored: Stored, backend: str) -> list[Row]:
+    return [row for row in stored.rows if row["backend"] == backend]
+
+
+def _place(row: Row) -> tuple[str, str, str]:
+    return row["id"], row["condition"], row["stt"]
+
+
+def _counts(row: Row) -> Row:
+    return {key: row[key] for key in _COUNTS}
+
+
+def _errors(raw: dict[Any, Row]) -> str:
+    return f"{sum((word_counts(row) for row in raw.values() if row['werRefWords'] is not None), WordCounts()).errors:,}"
+
+
+def _check_alike(first: Stored, other: Stored, raw: dict[Any, Row]) -> None:
+    ours, theirs = definition(first.run), definition(other.run)
+    differing = [part for part in ours if ours[part] != theirs[part]]
+    drawn = {_place(row): _drawn(row) for row in _rows_of(other, RAW)}
+    if not differing and drawn != {place: _drawn(row) for place, row in raw.items()}:
+        differing = ["inputs, which two releases drew differently"]
+    if differing:
+        suite = suite_record(first.run)["name"] or suite_record(other.run)["name"]
+        remedy = f"Run both with --suite {suite}" if suite else "Run both with the same options but --backend"
+        raise InputError(
+            f"{first.path} and {other.path} are not runs of one test: "
+            f"they differ in their {', '.join(differing)}. {remedy}."
+        )
+
+
+def _drawn(row: Row) -> list[Row]:
+    """Without figures that were measured on the audio, which rounding can change."""
+    return [
+        {key: value for key, value in draw.items() if not isinstance(value, float)} for draw in row["draws"]
+    ]
+
+
+def _with_control(row: Row, own_raw: dict[Any, Row], raw: dict[Any, Row]) -> Row:
+    control = row.get("control") or _counts(own_raw[_place(row)])
+    bare = {key: value for key, value in row.items() if key != "control"}
+    return bare if control == _counts(raw[_place(row)]) else bare | {"control": control}
+
+
+def _name_for(
+    backend: Row, own: list[Row], backends: dict[str, Row], rows: dict[str, list[Row]]
+) -> str | None:
+    """None if the table has this already. A rerun that differs stands beside the first, and fills a blocked row."""
+
+    def essence(record: Row, its_rows: list[Row]) -> object:
+        return record["settings"], record["weightsSha256"], {_place(row): _counts(row) for row in its_rows}
+
+    name, copies = backend["id"], 1
+    while name in backends and rows[name]:
+        if (
+            name in (RAW, PASSTHROUGH)
+            or not own
+            or essence(backend, own) == essence(backends[name], rows[name])
+        ):
+            return None
+        copies += 1
+        name = f"{backend['id']} ({copies})"
+    return name if own or name not in backends else None

@@ -1,0 +1,46 @@
+"""Where what a model was trained on meets what it is tested on. Only their names are compared."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+
+class _Family(NamedTuple):
+    name: str
+    own: str  # A pattern for its own names, and for those of sets cut from it.
+    kin: str  # A pattern for sets that were gathered from the same place.
+    place: str
+
+
+_DNS = r"\bdns|deep noise suppression"
+_FAMILIES = (
+    _Family(
+        "LibriSpeech",
+        r"libri.?(speech|tts|mix)",
+        rf"libri.?(vox|light)|\bmls\b|hi.?fi.?tts|{_DNS}",
+        "LibriVox",
+    ),
+    _Family("ESC-50", r"esc.?[15]0", rf"freesound|\bfsd|{_DNS}", "Freesound"),
+    _Family("the Aachen rooms", r"aachen|\bair\b", r"slr.?28|dns\D{0,12}[2-5]\b", "OpenSLR 28"),
+    _Family("VoiceBank-DEMAND", r"voice.?bank|vctk|valentini", rf"\bdemand\b|{_DNS}", "DEMAND"),
+)
+
+
+def tested_on(run: Mapping[str, Any], speakers: Collection[str | None]) -> list[str]:
+    sounds = (sound["name"] for condition in run["conditions"] for sound in condition["sounds"])
+    is_vctk = speakers and all(re.fullmatch(r"p\d{3}", speaker or "") for speaker in speakers)
+    return [run["corpus"]["name"], *sounds, *["VoiceBank"] * bool(is_vctk)]
+
+
+def overlaps(trained_on: str | None, tested: list[str]) -> list[dict[str, Any]]:
+    """`via` is the source that two different sets share, and None where the set is the same."""
+    found: dict[str, str | None] = {}
+    for name in tested if trained_on else ():
+        text = str(trained_on)
+        family = next((family for family in _FAMILIES if re.search(family.own, name, re.I)), None)
+        if family is None:
+            if re.search(rf"(?<!\w){re.escape(name.rsplit('.', 1)[0] or name)}(?!\w)", text, re.I):
+                found[name] = None
+        elif re.search(f"{family.own}|{family.kin}", text, re.I):
+            found[family.name] = None if re.search(family.own, text, re.I) else family.place
+    return [{"data": name, "via": via} for name, via in found.items()]
