@@ -3,10 +3,11 @@
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
-from support import ROOT, cli, make_calls, rows_of
+from support import ROOT, cli, make_calls, pinned, rows_of
 
 from nulltest.conditions.condition import find_condition, preset_names
 from nulltest.conditions.steps import STEPS
@@ -37,10 +38,12 @@ def commands(page):
 
 
 def test_the_engines_of_the_manual_run(standard, whisper):
-    write_files("engines.md")
+    write_files("own-engine.md")
+    shutil.copy(pinned("models/gtcrn/gtcrn_simple.onnx"), ".")
     assert find_engine("backend", "strict.yaml").settings == {"threshold": 0.01}
-    outcomes = [cli(*words) for words in commands("engines.md")]
-    assert [done.returncode for done in outcomes] == [0, 0]
+    outcomes = [cli(*words) for words in commands("own-engine.md")]
+    assert [done.returncode for done in outcomes] == [0] * 5
+    assert "not verified to stream" in outcomes[-1].stdout
     assert "gate" in outcomes[0].stdout and "loudness" in outcomes[1].stdout
 
 

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from support import FAULTS, ROOT, cli, pinned
+from support import FAULTS, ROOT, cli, engine, pinned
 
 from nulltest import InputError
+from nulltest.audio.reading import read_audio
+from nulltest.engines.audit import check_reference
 from nulltest.engines.registry import built_in_enhancers, built_ins
 from nulltest.run.auditing import audit_backends
 from nulltest.run.progress import Progress
@@ -52,12 +54,15 @@ def test_a_broken_engine_fails_its_own_check(name, checks, words):
 def test_the_reference_catches_a_wrong_window():
     pair = pinned("models/gtcrn/mix.wav"), pinned("models/gtcrn/enh_stream.wav")
     Path("wrong.yaml").write_text("base: gtcrn\nsettings: {window: hann}")
-    right = cli("audit", "gtcrn", "--reference", *pair, "--format", "json")
-    checks = {check["check"]: check for check in json.loads(right.stdout)["audits"][0]["checks"]}
-    assert checks["reference"]["passed"] and checks["delay"]["figures"]["withBlockMs"] == 32
+    (right,) = check_reference(engine("backend", "gtcrn"), 256, *map(read_audio, pair))
+    assert right.passed
     wrong = cli("audit", "wrong.yaml", "--reference", *pair, "--out", "kept")
     assert wrong.returncode == 1 and "| reference | **FAIL** |" in wrong.stdout
     assert Path("kept/audit.md").read_text() == wrong.stdout
+    assert (
+        json.loads(Path("kept/audit.json").read_text())["audits"][0]["checks"][0]["figures"]["withBlockMs"]
+        == 32
+    )
 
 
 def test_a_reference_that_keeps_its_delay_is_aligned():

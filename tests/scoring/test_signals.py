@@ -58,7 +58,10 @@ def test_a_long_clip_and_another_rate_give_about_the_same():
     once = signal_measures(CLEAN, NOISY, NOISY, False)
     for change in (lambda audio: Audio(np.tile(audio.samples, 12), 16_000), lambda audio: audio.at(44_100)):
         again = signal_measures(*map(change, (CLEAN, NOISY, NOISY)), False)
-        assert [again["siSdrDb"], again["stoi"]] == pytest.approx([once["siSdrDb"], once["stoi"]], abs=0.03)
+        assert again["siSdrDb"] == pytest.approx(
+            once["siSdrDb"], abs=0.1
+        )  # The resampler trims the top band.
+        assert again["stoi"] == pytest.approx(once["stoi"], abs=0.005)
 
 
 def made_up_rows():
@@ -77,7 +80,7 @@ def made_up_rows():
                     "stt": "s",
                 }
                 rest = dict.fromkeys(("pesq", "sdrDb", "sirDb", "sarDb")) | {
-                    "residualDb": -9,
+                    "residualDb": -9 if gain else -100,
                     "werRefWords": 512,
                 }
                 yield place | errors | rest | {"stoi": stoi, "siSdrDb": rng.normal()}

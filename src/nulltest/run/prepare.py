@@ -74,6 +74,7 @@ def _identify(bench: Bench, engine: Engine) -> None:
         own_code(_DRIVERS[spec.kind]),
         hardware(),
         *_wrapping(engine),
+        *filter(None, [spec.secrets]),
     )
 
     def key_with(files: list[str]) -> str:
