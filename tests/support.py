@@ -1,5 +1,6 @@
 """What tests share: the data they need, and running the command as a user does."""
 
+import functools
 import json
 import os
 import subprocess
@@ -11,12 +12,15 @@ import numpy as np
 import pytest
 import soundfile
 
+from nulltest.audio.reading import read_audio
+from nulltest.audio.samples import Audio, to_int16
 from nulltest.base.errors import InputError, Unavailable, raise_problems
 from nulltest.base.files import download_folder
 from nulltest.data.corpora.finding import Reading, read_corpus
 from nulltest.data.fetch import locate
 from nulltest.data.manifest import pinned_files
 from nulltest.data.synthetic import FOLDER as DEMO
+from nulltest.data.synthetic import demo_corpus
 from nulltest.engines.loading import build
 from nulltest.engines.registry import find_engine
 from nulltest.engines.weights import find_weights
@@ -105,6 +109,21 @@ def calls_of(folder):
 
 def arm(summary, name):
     return next(backend for backend in summary["backends"] if backend["id"] == name)
+
+
+@functools.cache
+def noisy_call():
+    """Half a minute of 16-bit audio: a caller at three levels, over a fan and a faint second voice."""
+    speech = [clip.load().samples for clip in demo_corpus().clips[::2]][:3]
+    parts = [
+        np.pad(samples * gain, (8000, 56_000)) for samples, gain in zip(speech, (1, 0.06, 0.4), strict=True)
+    ]
+    call = np.concatenate(parts)
+    for name, gain in (("noise/fan.flac", 0.03), ("voices/cori-background-1.flac", 0.012)):
+        call += gain * np.resize(
+            np.pad(read_audio(DEMO / name).samples, (0, 60_000 * ("voices" in name))), len(call)
+        )
+    return Audio(to_int16(call) / 32768, 16_000)
 
 
 def make_calls(clips, folder="calls"):

@@ -14,9 +14,13 @@ WANTED = (
     "data/librispeech",
     "data/noise/",
     "data/rir/air/",
+    "models/dtln/",
     "models/fastenhancer/fastenhancer_",
     "models/gtcrn/",
     "models/silero/",
+    "models/ulunas/0119_enhanced",
+    "models/ulunas/0119_noisy",
+    "models/ulunas/ulunas_",
 )
 ARCHIVES = {
     "data/librispeech/LibriSpeech/dev-clean/": "https://www.openslr.org/resources/12/dev-clean.tar.gz",

@@ -1,6 +1,6 @@
 """A benchmark for the audio front end of speech recognition and voice agents.
 
-The names in `__all__` are the public API. Everything else may change between releases.
+The names in `__all__` and in `nulltest.live.__all__` are the public API. Everything else may change between releases.
 """
 
 import importlib
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nulltest.base.errors import InputError, Unavailable
     from nulltest.engines.protocols import Detector, Enhancer
     from nulltest.run.matrix import run_matrix
+    from nulltest.run.turns import run_turns
     from nulltest.run.vad import run_vad
     from nulltest.scoring.text import normalize
     from nulltest.scoring.words import WordCounts, count_errors
@@ -28,6 +29,7 @@ __all__ = [
     "count_errors",
     "normalize",
     "run_matrix",
+    "run_turns",
     "run_vad",
 ]
 
@@ -40,6 +42,7 @@ _HOMES = {
     "count_errors": "scoring.words",
     "normalize": "scoring.text",
     "run_matrix": "run.matrix",
+    "run_turns": "run.turns",
     "run_vad": "run.vad",
 }
 

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from nulltest.base.errors import InputError
-from nulltest.cli import audit, conditions, data, demo, engines, enhance, report, run, score, vad
+from nulltest.cli import audit, conditions, data, demo, engines, enhance, report, run, score, turns, vad
 
 BAD_INPUT = 2
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _module in (demo, run, vad, report, audit, enhance, score, engines, conditions):
+for _module in (demo, run, vad, turns, report, audit, enhance, score, engines, conditions):
     app.command(_module.__name__.rpartition(".")[2])(_module.command)
 app.add_typer(data.app, name="data")
 

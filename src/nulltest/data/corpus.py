@@ -37,6 +37,7 @@ class Clip:
     drafted_by: str | None = None  # The model that made the reference, if one is known to have.
     agent_channel: int | None = None  # The other party, whose voice can come back as echo.
     least_channels: int = 1  # That its transcript, its table or --agent-channel counts on.
+    words: tuple[tuple[int, int, str], ...] = ()  # With their times on the labels' clock, where known.
     clean: Source | None = None  # The same speech without the noise, in a paired corpus.
 
     @property

@@ -11,7 +11,7 @@ from nulltest.data.fetch import locate
 from nulltest.data.manifest import PinnedFile, pinned_files, pinned_under
 from nulltest.data.sources import pinned
 from nulltest.data.transcripts import read_transcripts
-from nulltest.scoring.frames import Labels, spans_from_seconds
+from nulltest.scoring.frames import LABEL_RATE, Labels, union
 
 SPEAKERS = 10
 CLIPS = 1
@@ -50,12 +50,14 @@ def standard_corpus(speakers: int | None, each: int | None, seed: int) -> Corpus
 def corpus_of(chosen: Collection[PinnedFile]) -> Corpus:
     """These files of the standard corpus with their labels, as recorded and without transcripts."""
     spoken = _spoken_intervals({_id(file) for file in chosen})
+    words = {file: _words(file, spoken[_id(file)]) for file in chosen}
     clips = [
         Clip(
             id=_id(file),
             source=pinned(file),
             speaker=file.name.partition("-")[0],
-            labels=_labels(file, spoken[_id(file)]),
+            labels=Labels(union(word[:2] for word in words[file]), ALIGNMENT_SOURCE),
+            words=words[file],
         )
         for file in sorted(chosen, key=_id)
     ]
@@ -71,21 +73,21 @@ def _id(file: PinnedFile) -> str:
     return file.name.removesuffix(".flac")
 
 
-def _spoken_intervals(ids: Collection[str]) -> dict[str, list[int]]:
-    """For each clip, the numbers of the intervals that hold a word."""
-    spoken: dict[str, list[int]] = defaultdict(list)
+def _spoken_intervals(ids: Collection[str]) -> dict[str, list[tuple[int, str]]]:
+    """For each clip, its words and the numbers of their intervals."""
+    spoken: dict[str, list[tuple[int, str]]] = defaultdict(list)
     current = ""
     for _, line in numbered_lines(locate(pinned_files()[f"{_ALIGNMENTS}words_and_indices.txt"])):
         head, _, word = line.partition(":")
         if not head.isdigit():
             current = head
         elif word and current in ids:
-            spoken[current].append(int(head))
+            spoken[current].append((int(head), word.strip()))
     return spoken
 
 
-def _labels(audio: PinnedFile, spoken: list[int]) -> Labels:
+def _words(audio: PinnedFile, spoken: list[tuple[int, str]]) -> tuple[tuple[int, int, str], ...]:
     path = audio.path.replace(_SPEECH, f"{_ALIGNMENTS}dev-clean/").removesuffix(".flac") + ".list"
-    ends = [float(line) for _, line in numbered_lines(locate(pinned_files()[path]))]
+    ends = [round(float(line) * LABEL_RATE) for _, line in numbered_lines(locate(pinned_files()[path]))]
     # The word list leaves out the opening silence, so word i runs from end i to end i + 1.
-    return Labels(spans_from_seconds((ends[index], ends[index + 1]) for index in spoken), ALIGNMENT_SOURCE)
+    return tuple((ends[index], ends[index + 1], word) for index, word in spoken)

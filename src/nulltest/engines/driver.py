@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import soxr
 
 from nulltest.audio.levels import from_db, peak
-from nulltest.audio.pieces import PIECE, joined, regrouped, resampled, split, stretch
-from nulltest.audio.samples import Audio, Samples
+from nulltest.audio.pieces import joined, split
+from nulltest.audio.samples import Audio, Samples, fit
 from nulltest.base.errors import EngineFault
 from nulltest.engines.protocols import Enhancer
 
@@ -17,6 +18,7 @@ from nulltest.engines.protocols import Enhancer
 _FLUSH_DBFS = -65
 # Overshoot past 1 is normal. This much means another scale, such as 16-bit.
 _HIGHEST_OUTPUT = 16
+_NOTHING: Samples = np.zeros(0, dtype=np.float32)
 
 
 def takes_far_end(enhancer: Enhancer) -> bool:
@@ -26,34 +28,84 @@ def takes_far_end(enhancer: Enhancer) -> bool:
         return False
 
 
+class Resampler:
+    """Gives the same samples however they are cut into pieces."""
+
+    def __init__(self, rate: int, new_rate: int) -> None:
+        self._stream = None if rate == new_rate else soxr.ResampleStream(rate, new_rate, 1, "float32", "HQ")
+        self._rates, self._taken, self._given = (rate, new_rate), 0, 0
+
+    def push(self, samples: Samples, last: bool = False) -> Samples:
+        """After the last, it has given the duration that it took, rounded up."""
+        if self._stream is None:
+            return samples
+        output: Samples = self._stream.resample_chunk(samples, last)
+        self._taken += len(samples)
+        if last:
+            output = fit(output, -(-self._taken * self._rates[1] // self._rates[0]) - self._given)
+        self._given += len(output)
+        return output
+
+
+class Driver:
+    """Takes pieces of any size, and gives the output so far at the input's rate, with the delay removed."""
+
+    def __init__(self, enhancer: Enhancer, rate: int, delay_samples: int) -> None:
+        self.rate = rate if getattr(enhancer, "any_rate", False) else int(enhancer.sample_rate)
+        self._enhancer, self._size, self._delay = enhancer, int(enhancer.block_size), delay_samples
+        self._inputs = [Resampler(rate, self.rate) for _ in range(1 + takes_far_end(enhancer))]
+        self._held = [_NOTHING] * len(self._inputs)
+        self._output, self._fed, self._owed = Resampler(self.rate, rate), 0, 0
+        enhancer.reset()
+
+    def push(self, samples: Samples, far_end: Samples | None = None, last: bool = False) -> Samples:
+        """`last` flushes the engine, so that the output becomes as long as the input."""
+        held = [np.concatenate([self._held[0], self._inputs[0].push(samples, last)])]
+        if self._inputs[1:]:
+            far = self._inputs[1].push(np.zeros_like(samples) if far_end is None else far_end, last)
+            held.append(np.concatenate([self._held[1], far]))
+        length = len(held[0])
+        if last:
+            flush = np.random.default_rng(0).standard_normal(
+                self._delay + -(length + self._delay) % self._size, np.float32
+            )
+            tails = (flush * np.float32(from_db(_FLUSH_DBFS)), np.zeros_like(flush))
+            held = [np.concatenate(pair) for pair in zip(held, tails, strict=False)]
+        whole = len(held[0]) // self._size * self._size
+        self._held, self._owed = [each[whole:] for each in held], self._owed + len(samples)
+        if not (whole or last):
+            return _NOTHING
+        output = _fed(
+            self._enhancer, [each[:whole].reshape(-1, self._size) for each in held], self._fed // self._size
+        )
+        output = self._output.push(output[max(self._delay - self._fed, 0) : length + self._delay], last)
+        output = fit(output, self._owed) if last else output
+        self._fed, self._owed = self._fed + whole, self._owed - len(output)
+        return output
+
+
 def enhance(enhancer: Enhancer, audio: Audio, delay_samples: int, far_end: Audio | None = None) -> Audio:
     """The output with `delay_samples` (at the engine's rate) removed, at the input's rate and length."""
-    rate = audio.rate if getattr(enhancer, "any_rate", False) else int(enhancer.sample_rate)
-    size, length = int(enhancer.block_size), -(-len(audio) * rate // audio.rate)
-    fed, blocks_at_once = -(-(length + delay_samples) // size) * size, max(PIECE // size, 1)
-    flush = np.random.default_rng(0).standard_normal(fed - length, dtype=np.float32)
+    driver = Driver(enhancer, audio.rate, delay_samples)
+    far = itertools.repeat(None) if far_end is None else split(far_end.at(audio.rate, len(audio)).samples)
 
-    def going_in(sound: Audio, tail: Samples) -> Iterator[Samples]:
-        pieces = stretch(resampled(split(sound.samples), sound.rate, rate), 0, length)
-        return regrouped(itertools.chain(pieces, [tail]), size * blocks_at_once)
+    def outputs() -> Iterator[Samples]:
+        yield from map(driver.push, split(audio.samples), far)
+        yield driver.push(_NOTHING, last=True)
 
-    near = going_in(audio, flush * np.float32(from_db(_FLUSH_DBFS)))
-    far = itertools.repeat(None) if far_end is None else going_in(far_end, np.zeros_like(flush))
-    enhancer.reset()
-    output = map(feed, itertools.repeat(enhancer), near, far, itertools.count(0, blocks_at_once))
-    return Audio(
-        joined(resampled(stretch(output, delay_samples, length), rate, audio.rate), len(audio)), audio.rate
-    )
+    return Audio(joined(outputs(), len(audio)), audio.rate)
 
 
-def feed(
-    enhancer: Enhancer, samples: Samples, far_end: Samples | None = None, first_block: int = 0
-) -> Samples:
-    """The outputs for whole blocks, end to end. Both ways are copies, as an engine may reuse either."""
+def feed(enhancer: Enhancer, samples: Samples, far_end: Samples | None = None) -> Samples:
+    """The outputs for whole blocks, end to end, with the delay left in."""
+    channels = [samples, *[np.zeros_like(samples) if far_end is None else far_end] * takes_far_end(enhancer)]
+    return _fed(enhancer, [whole_blocks(each, int(enhancer.block_size)) for each in channels], 0)
+
+
+def _fed(enhancer: Enhancer, channels: list[Samples], first_block: int) -> Samples:
+    """Both ways are copies, as an engine may reuse either."""
     process: Any = enhancer.process
-    blocks, far = whole_blocks(samples, int(enhancer.block_size)), None
-    if takes_far_end(enhancer):
-        far = np.zeros_like(blocks) if far_end is None else far_end.reshape(blocks.shape)
+    blocks, far = channels[0], channels[1] if channels[1:] else None
     output = np.empty_like(blocks)
     for index, block in enumerate(blocks):
         returned = process(block.copy()) if far is None else process(block.copy(), far_end=far[index].copy())
@@ -62,11 +114,13 @@ def feed(
             got = "None" if returned is None else f"{result.dtype} of shape {result.shape}"
             raise EngineFault(f"process() returned {got}; it must return float32 of shape {block.shape}")
         output[index] = result
+    if (highest := float(np.abs(output).max(initial=0))) <= _HIGHEST_OUTPUT:  # NaN is not.
+        return output.ravel()
     if not (finite := np.isfinite(output).all(axis=1)).all():
         raise EngineFault(
             f"process() returned NaN or infinity, first in block {first_block + finite.argmin()}"
         )
-    if (highest := peak(output)) > _HIGHEST_OUTPUT * max(1.0, peak(samples)):
+    if highest > _HIGHEST_OUTPUT * peak(blocks):
         raise EngineFault(f"process() returned samples as large as {highest:.0f}; they must be in -1..1")
     return output.ravel()
 

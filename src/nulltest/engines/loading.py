@@ -28,6 +28,7 @@ _METHODS: dict[Kind, tuple[str, ...]] = {
     "backend": ("reset", "process"),
     "detector": ("reset", "process"),
     "recognizer": ("transcribe",),
+    "turn model": ("finished",),
 }
 
 
@@ -44,12 +45,13 @@ class Declared:
     files: list[str]
     takes_far_end: bool = False
     parameter_count: int | None = None
+    any_rate: bool = False
 
 
-def build(spec: EngineSpec, weights: Path | None) -> Any:
+def build(spec: EngineSpec, weights: Path | None, own_process: bool = True) -> Any:
     home, _, attribute = str(spec.adapter).rpartition(":")
     try:
-        module = _import(home, spec.built_in)
+        module = _import(home, spec.built_in, own_process)
         if not hasattr(module, attribute):
             classes = [name for name, value in vars(module).items() if inspect.isclass(value)]
             hint = suggestion(attribute, classes) if classes else "It defines no class."
@@ -83,10 +85,11 @@ def _as_engine(spec: EngineSpec, make: Callable[[], Any]) -> Any:
     return PipecatFilter(engine, make, transport.sample_rate, transport.chunk_ms)
 
 
-def _import(home: str, built_in: bool) -> ModuleType:
+def _import(home: str, built_in: bool, own_process: bool) -> ModuleType:
     if built_in:
         return importlib.import_module(home)
-    importlib.machinery.SourceFileLoader.get_code = _fresh_code  # type: ignore[method-assign,assignment]
+    if own_process:
+        importlib.machinery.SourceFileLoader.get_code = _fresh_code  # type: ignore[method-assign,assignment]
     if not home.endswith(".py"):
         sys.path.insert(0, str(Path.cwd()))
         return importlib.import_module(home)
@@ -143,16 +146,17 @@ def _checked(spec: EngineSpec, maker: Any, arguments: dict[str, Any]) -> dict[st
 
 
 def declarations(spec: EngineSpec, engine: Any, weights: Path | None) -> Declared:
-    for method in _METHODS[spec.kind]:
+    is_live = spec.kind == "recognizer" and hasattr(engine, "finish")
+    for method in ("reset", "process", "finish") if is_live else _METHODS[spec.kind]:
         if not callable(getattr(engine, method, None)):
             raise EngineFault(f"it has no method {method}(), which a {spec.kind} needs")
     rate = int(_number(engine, "sample_rate", 4000, 192_000))
-    streams, enhances = spec.kind != "recognizer", spec.kind == "backend"
+    streams, enhances = is_live or spec.kind in ("backend", "detector"), spec.kind == "backend"
     has_delay = enhances and getattr(engine, "delay_samples", None) is not None
     texts = {name: getattr(engine, name, None) for name in ("id", "label", "license", "caveat")}
     files = getattr(engine, "files", ())
     home = str(spec.adapter).rpartition(":")[0]
-    folder = Path(home if home.endswith(".py") else str(sys.modules[home].__file__)).parent
+    folder = Path(home if home.endswith(".py") else getattr(sys.modules.get(home), "__file__", "")).parent
     paths = [folder / file for file in ([files] if isinstance(files, str | Path) else files)]
     size = getattr(engine, "parameter_count", None)
     if enhances and not isinstance(size, int):
@@ -164,6 +168,7 @@ def declarations(spec: EngineSpec, engine: Any, weights: Path | None) -> Declare
         delay_samples=int(_number(engine, "delay_samples", 0, 10 * rate)) if has_delay else None,
         files=list(map(str, paths)),
         parameter_count=size if enhances else None,
+        any_rate=bool(getattr(engine, "any_rate", False)),
         takes_far_end=enhances and takes_far_end(engine),
         **{name: None if text is None else str(text) for name, text in texts.items()},
     )

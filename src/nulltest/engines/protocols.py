@@ -50,3 +50,26 @@ class Recognizer(Protocol):
     sample_rate: int
 
     def transcribe(self, samples: Samples) -> str: ...
+
+
+class LiveRecognizer(Protocol):
+    """A recognizer that decodes as the audio comes, so that little is left to do when it stops."""
+
+    id: str
+    sample_rate: int
+    block_size: int
+
+    def reset(self) -> None: ...
+
+    def process(self, block: Samples) -> None: ...
+
+    def finish(self) -> str: ...
+
+
+class TurnModel(Protocol):
+    """Says, from 0 to 1, whether the turn that ends with these samples is finished."""
+
+    id: str
+    sample_rate: int
+
+    def finished(self, samples: Samples) -> float: ...

@@ -12,7 +12,12 @@ from nulltest.base.yamlfile import plain_key, read_yaml
 from nulltest.engines.imports import locate_module
 from nulltest.engines.spec import FILES, EngineFile, EngineSpec, Kind
 
-FOLDERS: dict[Kind, str] = {"backend": "enhancers", "detector": "detectors", "recognizer": "recognizers"}
+FOLDERS: dict[Kind, str] = {
+    "backend": "enhancers",
+    "detector": "detectors",
+    "recognizer": "recognizers",
+    "turn model": "turn_models",
+}
 RAW = "raw"
 PASSTHROUGH = "passthrough"
 STANDARD_BACKENDS = (
@@ -87,7 +92,14 @@ def find_engine(kind: Kind, name: str, folder: Path = Path()) -> EngineSpec:
     if (kind, family.lower()) == ("backend", "pipecat") and (adapter := _adapter(variant, folder)):
         return EngineSpec(kind, name, adapter)
     if variant and (spec := _built_in(kind, family)) and spec.hosted:
-        return replace(spec, name=name, id=name, label=name, settings=spec.settings | {"model": variant})
+        return replace(
+            spec,
+            name=name,
+            id=name,
+            label=name,
+            settings=spec.settings | {"model": variant},
+            english_only=False,
+        )
     if variant and (spec := _built_in(kind, family)) and spec.weights:
         weights = _weights(spec, variant, folder)
         if weights.startswith(_SCHEMES) or Path(weights).exists():

@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, field_validator
 
 from nulltest.base.yamlfile import Strict, plain_key
 
-Kind: TypeAlias = Literal["backend", "detector", "recognizer"]
+Kind: TypeAlias = Literal["backend", "detector", "recognizer", "turn model"]
 
 FILES = "files"  # In place of an adapter: audio that was processed elsewhere.
 
@@ -103,3 +103,12 @@ class EngineSpec:
         line = self.lines.get(plain_key(setting))
         key = setting if setting == "weights" else f"settings.{setting}"
         return f"{self.name}{f', line {line}' if line else ''}, key {key}"
+
+    @property
+    def not_live(self) -> str | None:
+        """Why it could not serve in a call, if it could not."""
+        if self.processed:
+            return "it is a folder of files"
+        if self.carries_state or self.segment_rules:
+            return "it looks ahead, or carries its state from file to file. Use silero"
+        return None

@@ -39,6 +39,7 @@ def markdown(summary: Record) -> str:
             f"## Pooled{heading}",
             _pooled(summary, stt),
             *_against_raw(summary, stt),
+            *_final_latency(summary, stt),
             f"## By condition{heading}",
             *_by_condition(summary, stt),
         ]
@@ -124,6 +125,18 @@ def _against_raw(summary: Record, stt: str) -> Iterator[str]:
     if rows:
         yield f"That is against {labels.get(summary['baseline'], RAW)}. Against raw:"
         yield table(["Backend", "Verdict", "Change", "Interval"], rows, text_columns=2)
+
+
+def _final_latency(summary: Record, stt: str) -> Iterator[str]:
+    labels = {backend["id"]: escape(backend["label"]) for backend in _shown(summary)}
+    rows = [
+        [labels[cell["backend"]], *(f"{wait:.0f}" for wait in cell["finalLatencyMs"].values())]
+        for cell in summary["pooled"]
+        if cell["stt"] == stt and cell["backend"] in labels and "finalLatencyMs" in cell
+    ]
+    if rows:
+        yield "From the recognizer's last audio to its final transcript, in ms. An enhancer's latency comes on top."
+        yield table(["Backend", "Mean", "P50", "P90"], rows)
 
 
 def _shown(summary: Record) -> list[Record]:

@@ -44,7 +44,7 @@ def markdown(summary: Record) -> str:
     if figures := figures_of(summary):
         blocks += [
             "## Figures",
-            *(f"![{title}]({PLOT.format(name)})" for name, (title, _) in figures.items()),
+            *(f"![{title}]({PLOT.format('vad', name)})" for name, (title, _) in figures.items()),
         ]
     if summary["failures"]:
         failures = (

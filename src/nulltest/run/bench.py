@@ -26,6 +26,7 @@ _PATIENCE: dict[Kind, tuple[float, float]] = {
     "backend": (20, 5),
     "detector": (20, 2),
     "recognizer": (300, 20),
+    "turn model": (20, 5),
 }
 _LOAD_SECONDS = 120
 _MOST_PROCESSES_LOST = 3

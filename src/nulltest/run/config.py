@@ -12,12 +12,13 @@ from nulltest.base.languages import language_tag
 from nulltest.base.yamlfile import Place, Strict, YamlFile, read_yaml, validate
 from nulltest.conditions.condition import Condition, find_condition, parse_condition
 from nulltest.conditions.librivad import Size
+from nulltest.engines.endpointers.settings import PRESETS, Endpointer, find_endpointer
 from nulltest.engines.registry import RAW, find_engine
 from nulltest.engines.spec import EngineSpec, Kind
 from nulltest.scoring.text import Profile
 
 SEED = 20260101
-_FLAGS = {"conditions": "condition", "backends": "backend", "windows": "window"}
+_FLAGS = {"conditions": "condition", "backends": "backend", "windows": "window", "endpointers": "endpointer"}
 
 
 def _as_list(value: Any) -> Any:
@@ -78,6 +79,16 @@ class VadConfig(StudyConfig):
     margin: float = Field(default=0.01, gt=0, le=0.5)  # In AUC.
 
 
+class TurnsConfig(StudyConfig):
+    endpointers: OneOrMore[str] | None = None
+    stt: OneOrMore[str] | None = None
+    wer_turns: int = Field(default=3, ge=1)
+    compose: bool = False
+    turn_gap: float = Field(default=1500, ge=200, le=60_000)  # In milliseconds.
+    margin: float = Field(default=1.0, gt=0, le=100)  # In WER points.
+    normalizer: Annotated[Profile, _AnyCase] = "default"
+
+
 Config = TypeVar("Config", bound=StudyConfig)
 
 
@@ -125,6 +136,15 @@ class Settings(Generic[Config]):
         """Raw is always there, and first."""
         named = self.engines("backends", "backend", defaults)
         return [find_engine("backend", RAW), *(spec for spec in named if spec.name != RAW)]
+
+    def endpointers(self) -> list[tuple[Endpointer, EngineSpec | None]]:
+        by_id: dict[str, tuple[Endpointer, EngineSpec | None]] = {}
+        for found in self._each(
+            "endpointers", PRESETS, lambda name, _: find_endpointer(name, self.folder("endpointers"))
+        ):
+            if by_id.setdefault(found[0].id, found) != found:
+                raise InputError(f"Two different endpointers have the id '{found[0].id}'. Rename one.")
+        return list(by_id.values())
 
     def conditions(self, defaults: Any) -> list[Condition]:
         def find(entry: Any, here: Place) -> Condition:

@@ -45,6 +45,10 @@ class Engine:
         return bool(self.declared and self.declared.takes_far_end)
 
     @property
+    def is_live_recognizer(self) -> bool:
+        return bool(self.spec.kind == "recognizer" and self.declared and self.declared.block_size)
+
+    @property
     def is_raw(self) -> bool:
         return self.spec.adapter is None
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from nulltest.scoring.verdicts import MIN_CLUSTERS, Comparison
 
 
@@ -20,3 +22,11 @@ def comparison_keys(name: str, comparison: Comparison, audio_seconds: float) -> 
         "clusters": comparison.clusters,
         "moreAudioSeconds": comparison.growth and round((comparison.growth - 1) * audio_seconds),
     }
+
+
+def final_latency(waits_ms: Sequence[float]) -> dict[str, Any]:
+    """Of a streaming recognizer's final transcripts. There is no key for any other."""
+    if not waits_ms:
+        return {}
+    p50, p90 = np.percentile(waits_ms, [50, 90]).tolist()
+    return {"finalLatencyMs": {"mean": float(np.mean(waits_ms)), "p50": p50, "p90": p90}}

@@ -41,3 +41,7 @@ NARROWBAND_BACKENDS = (
     "deepfilternet3:12db",
 )
 NARROWBAND_VAD = ("silero:8k",)
+
+TURN_CONDITIONS = ("clean", "noise_snr5", "babble_snr5", "competing_snr5", "telephony_snr10", "echo_ser10")
+TURN_BACKENDS = ("gtcrn", "fastenhancer-t", "dtln")
+TURN_DETECTORS = (NATIVE, "ten")

@@ -25,11 +25,18 @@ PACKED_ROWS = f"{ROWS}.gz"
 SUMMARY = "benchmark.json"
 VAD_ROWS = "files.jsonl"
 VAD_SUMMARY = "vad.json"
+TRUTH_ROWS, TURN_ROWS, PIPELINE_ROWS = "conversations.jsonl", "turns.jsonl", "pipelines.jsonl"
+TURN_SUMMARY = "turns.json"
+SWEEP = "frames/sweep.npz"
 TRACK = "frames/track-{}.npz"
-PLOT = "plots/vad-{}.png"
+PLOT = "plots/{}-{}.png"  # The study, and the figure.
 REPORT = "report.md"
 EARLIER = "earlier"
-_OWNED = (RUN, ROWS, PACKED_ROWS, SUMMARY, VAD_ROWS, VAD_SUMMARY, TRACK.format("*"), PLOT.format("*"), REPORT)
+_ALL_ROWS = (ROWS, PACKED_ROWS, VAD_ROWS, TRUTH_ROWS, TURN_ROWS, PIPELINE_ROWS)
+_OWNED = (
+    *(RUN, *_ALL_ROWS, SUMMARY, VAD_SUMMARY, TURN_SUMMARY, SWEEP, TRACK.format("*"), REPORT),
+    *(PLOT.format(study, "*") for study in ("vad", "turns")),
+)
 _LIBRARIES = ("nulltest", "av", "numpy", "scipy", "soundfile", "soxr", "rapidfuzz", "opencc", "unicode_rbnf")
 # What may differ between two runs of one configuration.
 _INCIDENTAL = frozenset(
@@ -120,9 +127,7 @@ def _identity(folder: Path) -> str | None:
         return [essential(item) for item in value] if isinstance(value, list) else value
 
     try:
-        rows = [
-            file_digest(folder / name) for name in (ROWS, PACKED_ROWS, VAD_ROWS) if (folder / name).exists()
-        ]
+        rows = [file_digest(folder / name) for name in _ALL_ROWS if (folder / name).exists()]
         return digest(essential(json.loads((folder / RUN).read_bytes())), rows)
     except (OSError, ValueError):
         return None

@@ -92,3 +92,22 @@ def condition_records(conditions: Sequence[Condition], sounds: Sounds) -> list[d
 
 def sound_record(collection: Collection) -> dict[str, Any]:
     return {"name": collection.name, "license": collection.license, "sha256": collection.digest}
+
+
+def labelled(corpus: Corpus) -> Corpus:
+    clips = [clip for clip in corpus.clips if clip.labels]
+    if not clips:
+        raise InputError(
+            f"{corpus.name}: no recording has speech labels. Put RTTM, TextGrid, CTM, .scv or Audacity "
+            "label files beside the audio, or name their folder with --labels."
+        )
+    oddities = {
+        "left out for want of labels": [clip for clip in corpus.clips if not clip.labels],
+        "whose labels mark no speech": [clip for clip in clips if clip.labels and not clip.labels.speech],
+    }
+    notes = [
+        f"Recordings {what}: {len(odd):,}, such as {odd[0].source.name}."
+        for what, odd in oddities.items()
+        if odd
+    ]
+    return replace(corpus, clips=clips, notes=[*corpus.notes, *notes])

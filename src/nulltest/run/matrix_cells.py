@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nulltest.engines.registry import RAW
-from nulltest.run.evidence import comparison_keys
+from nulltest.run.evidence import comparison_keys, final_latency
 from nulltest.run.matrix_measures import counted_rows, means, place
 from nulltest.scoring.frames import FrameCounts, frame_counts, frame_keys
 from nulltest.scoring.verdicts import Comparison, compare
@@ -65,7 +65,8 @@ class Tally:
             "loops": sum(row["loop"] for row in scored),
             **word_keys(counts),
             **_NO_COMPARISON,
-            **next(iter(detectors.values())),
+            **final_latency([row["finalMs"] for row in rows if "finalMs" in row]),
+            **next(iter(detectors.values()), {}),
             **({"detectors": detectors} if len(detectors) > 1 else {}),
         }
         if speechless:

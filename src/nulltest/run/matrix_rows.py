@@ -10,6 +10,7 @@ from nulltest.data.corpus import Clip
 from nulltest.run.engine import Engine
 from nulltest.run.hardware import hardware
 from nulltest.run.inputs import Input
+from nulltest.run.streams import Heard
 from nulltest.scoring.frames import (
     LABEL_RATE,
     THRESHOLD,
@@ -66,9 +67,9 @@ def make_rows(
             **{key: value for key, value in own.items() if value is not None},
             "reference": clip.reference,
             **(
-                _failed(backend, heard)
+                failed_keys(backend, heard)
                 if isinstance(heard, EngineFault)
-                else _scored(recognizer, clip.reference, heard[recognizer], normalizer)
+                else scored_keys(recognizer, clip.reference, heard[recognizer], normalizer)
             ),
             "normalizer": normalizer.name,
             "labels": clip.labels and clip.labels.source,
@@ -80,7 +81,7 @@ def make_rows(
     ]
 
 
-def _failed(engine: Engine, fault: EngineFault) -> dict[str, Any]:
+def failed_keys(engine: Engine, fault: EngineFault) -> dict[str, Any]:
     return {
         "hypothesis": None,
         "status": "failed",
@@ -90,18 +91,19 @@ def _failed(engine: Engine, fault: EngineFault) -> dict[str, Any]:
     }
 
 
-def _scored(
-    recognizer: Engine, reference: str | None, hypothesis: str | EngineFault, normalizer: Normalizer
+def scored_keys(
+    recognizer: Engine, reference: str | None, heard: Heard | EngineFault, normalizer: Normalizer
 ) -> dict[str, Any]:
-    if not isinstance(hypothesis, EngineFault) and len(hypothesis) > MAX_CHARACTERS:
-        hypothesis = EngineFault(f"it returned over {MAX_CHARACTERS:,} characters")
-    if isinstance(hypothesis, EngineFault):
-        return _failed(recognizer, hypothesis)
+    if not isinstance(heard, EngineFault) and len(heard.text) > MAX_CHARACTERS:
+        heard = EngineFault(f"it returned over {MAX_CHARACTERS:,} characters")
+    if isinstance(heard, EngineFault):
+        return failed_keys(recognizer, heard)
     return {
-        "hypothesis": hypothesis,
+        "hypothesis": heard.text,
+        **({} if heard.final_ms is None else {"finalMs": heard.final_ms}),
         "status": "ok",
         "reason": None,
-        **word_errors(reference, hypothesis, normalizer),
+        **word_errors(reference, heard.text, normalizer),
     }
 
 

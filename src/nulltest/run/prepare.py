@@ -22,6 +22,7 @@ _DRIVERS: dict[Kind, str] = {
     "backend": "nulltest.engines.driver:enhance",
     "detector": "nulltest.engines.detecting:detect",
     "recognizer": "nulltest.engines.transcribing:transcribe",
+    "turn model": "nulltest.engines.endpointers.hearing:sounds_finished",
 }
 
 
@@ -90,6 +91,8 @@ def _identify(bench: Bench, engine: Engine) -> None:
         engine.declared = bench.load(bench.pool.workers[0], engine)
         engine.key = key_with(engine.declared.files)
         bench.cache.put(place, {"key": engine.key, "declared": asdict(engine.declared)})
+    if engine.is_live_recognizer:
+        engine.key = digest(engine.key, own_code("nulltest.engines.live_transcribing:transcribe_live"))
 
 
 def _settle_ids(engines: list[Engine]) -> None:

@@ -10,13 +10,13 @@ from nulltest.base.languages import ENGLISH, primary
 from nulltest.engines.registry import ENGLISH_STT, MULTILINGUAL_STT, PASSTHROUGH
 from nulltest.engines.spec import EngineSpec
 from nulltest.run.bench import Bench
-from nulltest.run.config import MatrixConfig, Settings
+from nulltest.run.config import Settings
 from nulltest.run.engine import Engine
 from nulltest.run.inputs import Input
 from nulltest.run.streams import Stream
 
 
-def recognizers_for(settings: Settings[MatrixConfig], language: str) -> list[EngineSpec]:
+def recognizers_for(settings: Settings[Any], language: str) -> list[EngineSpec]:
     is_english = primary(language) == ENGLISH
     specs = settings.engines("stt", "recognizer", [ENGLISH_STT if is_english else MULTILINGUAL_STT])
     for spec in specs:

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from nulltest.base.hashes import digest
 from nulltest.conditions.signal import Signal
 from nulltest.engines.detecting import detect
 from nulltest.engines.driver import enhance
+from nulltest.engines.live_transcribing import transcribe_live
 from nulltest.engines.registry import PASSTHROUGH
 from nulltest.engines.transcribing import transcribe
 from nulltest.run.bench import Bench
@@ -26,6 +27,11 @@ from nulltest.scoring.segments import with_segment_rules
 
 class ControlFailed(Exception):
     """Passthrough changed the audio, so no result of the run can be trusted."""
+
+
+class Heard(NamedTuple):
+    text: str
+    final_ms: float | None = None
 
 
 def ruled(detector: Engine, scores: Scores) -> Scores:
@@ -42,14 +48,13 @@ class Stream:
     signal: Callable[[], Signal]  # The item's, which the streams of several backends may share.
 
     def heard_by(self, listeners: Sequence[Engine]) -> dict[Engine, Any]:
-        """A transcript, an array of scores or an EngineFault for each listener. A backend's fault is raised."""
+        """A Heard, an array of scores or an EngineFault for each listener. A backend's fault is raised."""
         heard: dict[Engine, Any] = self.stored_results(listeners)
         for engine, result in heard.items():
             if isinstance(result, bytes):
                 heard[engine] = ruled(engine, np.frombuffer(result, dtype="<f4"))
-            elif isinstance(result, dict):
-                heard[engine] = result["text"]
-                engine.served_models.update(filter(None, [result["model"]]))
+            elif not isinstance(result, EngineFault):
+                heard[engine] = as_heard(engine, result)
         return heard
 
     def stored_results(self, listeners: Sequence[Engine]) -> dict[Engine, Any]:
@@ -64,7 +69,10 @@ class Stream:
             if engine.refusal and results[engine] is None
         }
         if None in results.values() or (output is None and not listeners):
-            results = {engine: self._hear(engine, self.output, self.output_digest) for engine in listeners}
+            results = {
+                engine: hear(self.bench, self.worker, engine, self.output, self.output_digest)
+                for engine in listeners
+            }
             _ = self.output  # With no listener, a backend's fault must still show.
         return results
 
@@ -108,16 +116,31 @@ class Stream:
         self.bench.cache.put(self._key(), output.digest())
         return output
 
-    def _hear(self, engine: Engine, audio: Audio, audio_digest: str) -> Any:
-        key = digest(engine.key, audio_digest)
-        if (result := self.bench.cache.get(key)) is None:
-            function = transcribe if engine.spec.kind == "recognizer" else detect
-            try:
-                if engine.service:
-                    return self.bench.send(engine, audio, key)
-                result = self.bench.call(self.worker, engine, audio.seconds, function, audio)
-            except EngineFault as fault:
-                return fault
-            result = result if isinstance(result, str) else result.astype("<f4").tobytes()
-            self.bench.cache.put(key, result)
-        return result
+
+def hear(bench: Bench, worker: Worker, engine: Engine, audio: Audio, audio_digest: str) -> Any:
+    """A listener's result as the cache holds it, or an EngineFault."""
+    key = digest(engine.key, audio_digest)
+    if (result := bench.cache.get(key)) is None:
+        function = (
+            transcribe_live
+            if engine.is_live_recognizer
+            else transcribe
+            if engine.spec.kind == "recognizer"
+            else detect
+        )
+        try:
+            if engine.service:
+                return bench.send(engine, audio, key)
+            result = bench.call(worker, engine, audio.seconds, function, audio)
+        except EngineFault as fault:
+            return fault
+        result = result.astype("<f4").tobytes() if isinstance(result, np.ndarray) else result
+        bench.cache.put(key, result)
+    return result
+
+
+def as_heard(recognizer: Engine, stored: str | dict[str, Any]) -> Heard:
+    if isinstance(stored, str):
+        return Heard(stored)
+    recognizer.served_models.update(filter(None, [stored["model"]]))
+    return Heard(stored["text"], stored.get("final_ms"))

@@ -14,7 +14,14 @@ from nulltest.data.librivad_tree import tree_noises
 from nulltest.data.standard import corpus_of, standard_files
 from nulltest.run.config import Settings, VadConfig
 from nulltest.run.inputs import Input, inputs_of
-from nulltest.run.material import check_standard, condition_records, open_corpus, open_sounds, sound_record
+from nulltest.run.material import (
+    check_standard,
+    condition_records,
+    labelled,
+    open_corpus,
+    open_sounds,
+    sound_record,
+)
 
 _LONGEST_ANALYSED_S = 600
 
@@ -63,7 +70,7 @@ def vad_material(settings: Settings[VadConfig]) -> VadMaterial:
 
     conditions = settings.conditions(["clean"])
     raise_problems([f"--condition {each.name}: {each.blocked}" for each in conditions if each.blocked])
-    corpus = _labelled(open_corpus(settings))
+    corpus = labelled(open_corpus(settings))
     inputs = inputs_of(corpus.clips, conditions, sounds, config.seed)
     present = {dict(clip.groups).get("family") for clip in corpus.clips} - {None}
     noises = (settings.path("noise") or tree_noises(path)) if path and present else None
@@ -74,7 +81,7 @@ def vad_material(settings: Settings[VadConfig]) -> VadMaterial:
 def _chosen(settings: Settings[VadConfig], size: Size) -> tuple[Corpus, list[Clip], list[tuple[Clip, Clip]]]:
     config = settings.values
     if config.corpus or config.speakers or config.clips:
-        corpus = _labelled(open_corpus(settings))
+        corpus = labelled(open_corpus(settings))
         if any(clip.groups for clip in corpus.clips):
             raise InputError(f"{config.corpus}: is mixed by the recipe already. Leave out --librivad.")
         corpus = corpus if config.corpus else replace(corpus, notes=corpus_of([]).notes)
@@ -84,22 +91,3 @@ def _chosen(settings: Settings[VadConfig], size: Size) -> tuple[Corpus, list[Cli
     corpus = corpus_of({*singles, *(file for pair in pairs for file in pair)})
     clips = {clip.source.file: clip for clip in corpus.clips}
     return corpus, [clips[file] for file in singles], [(clips[one], clips[two]) for one, two in pairs]
-
-
-def _labelled(corpus: Corpus) -> Corpus:
-    clips = [clip for clip in corpus.clips if clip.labels]
-    if not clips:
-        raise InputError(
-            f"{corpus.name}: no recording has speech labels. Put RTTM, TextGrid, CTM, .scv or Audacity "
-            "label files beside the audio, or name their folder with --labels."
-        )
-    oddities = {
-        "left out for want of labels": [clip for clip in corpus.clips if not clip.labels],
-        "whose labels mark no speech": [clip for clip in clips if clip.labels and not clip.labels.speech],
-    }
-    notes = [
-        f"Recordings {what}: {len(odd):,}, such as {odd[0].source.name}."
-        for what, odd in oddities.items()
-        if odd
-    ]
-    return replace(corpus, clips=clips, notes=[*corpus.notes, *notes])

@@ -23,6 +23,7 @@ _engines: dict[str, Any] = {}
 def serve(connection: Connection, parent: int) -> None:
     # Ctrl-C reaches the whole process group, and the parent decides what happens.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.setdefault("LOGURU_LEVEL", "WARNING")  # Pipecat would announce every clip.
     os.dup2(2, 1)  # What an engine prints must not end up inside a report.
     # faster-whisper's progress bar would make a semaphore, which a killed worker leaks with a warning.
     tqdm.set_lock(threading.RLock())

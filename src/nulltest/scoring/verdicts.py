@@ -80,8 +80,10 @@ def compare(
     return judge(_estimate(extra_errors, words), without_each, family, margin, complete)
 
 
-def compare_means(extra: Values, counts: Values, family: int, complete: bool = True) -> Comparison:
-    """Judges a mean difference that is no count, from each cluster's sum and size. It has no margin, so no tie."""
+def compare_means(
+    extra: Values, counts: Values, family: int, complete: bool = True, margin: float = 0
+) -> Comparison:
+    """Judges a mean difference that is no count, from each cluster's sum and size."""
 
     def estimate(sums: Values, sizes: Values) -> Estimate:
         error = jackknife_error((sums.sum() - sums) / (sizes.sum() - sizes))
@@ -90,7 +92,26 @@ def compare_means(extra: Values, counts: Values, family: int, complete: bool = T
     if len(counts) < MIN_CLUSTERS:
         return too_few(float(extra.sum() / counts.sum()) if len(counts) else None, len(counts), complete)
     without_each = (estimate(np.delete(extra, i), np.delete(counts, i)) for i in _suspects(extra, counts))
-    return judge(estimate(extra, counts), without_each, family, 0.0, complete)
+    return judge(estimate(extra, counts), without_each, family, margin, complete)
+
+
+def ratio_interval(
+    parts: Values,
+    wholes: Values,
+    least: float | None = None,
+    most: float | None = None,
+    counted: bool = False,
+) -> tuple[float | None, tuple[float, float] | None]:
+    """A ratio of sums over clusters, and its own 95% interval."""
+    if not len(wholes):
+        return None, None
+    value = float(parts.sum() / wholes.sum())
+    if len(wholes) < MIN_CLUSTERS:
+        return value, None
+    error = jackknife_error((parts.sum() - parts) / (wholes.sum() - wholes))
+    reach = Estimate(value, error, len(wholes), counted / float(wholes.sum())).half_width(1)
+    low, high = np.clip([value - reach, value + reach], least, most).tolist()
+    return value, (low, high)
 
 
 def _suspects(extra: Values, sizes: Values) -> set[int]:

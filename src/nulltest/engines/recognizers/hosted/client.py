@@ -4,7 +4,7 @@ import email.utils
 import json
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -27,6 +27,7 @@ class Client:
         self, base_url: str, headers: Mapping[str, str], key: str, retries: int, timeout_s: float
     ) -> None:
         self._http = httpx.Client(base_url=base_url, headers=dict(headers), timeout=timeout_s)
+        self.headers = headers
         self._key, self._retries, self._timeout_s = key, retries, timeout_s
         self._lock, self._not_before = threading.Lock(), 0.0
         self.refusal: str | None = None  # Once set, nothing more is sent.
@@ -36,6 +37,9 @@ class Client:
 
     def ask(self, method: str, path: str, **request: Any) -> dict[str, Any]:
         """The reply's JSON object. Every failure is an EngineFault."""
+        return self.persist(lambda: self._http.request(method, path, **request))
+
+    def persist(self, exchange: Callable[[], httpx.Response]) -> dict[str, Any]:
         for attempt in range(self._retries + 1):
             while (wait := self._not_before - time.monotonic()) > 0 and not self.refusal:
                 time.sleep(min(wait, 1))
@@ -43,7 +47,7 @@ class Client:
                 raise EngineFault(self.refusal)
             wait, unreachable = _FIRST_WAIT_S * 2**attempt, False
             try:
-                reply = self._http.request(method, path, **request)
+                reply = exchange()
             except httpx.RequestError as error:
                 unreachable = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
                 is_late = isinstance(error, httpx.TimeoutException)

@@ -31,6 +31,7 @@ class Memo(Protocol):
 class Transcript:
     text: str
     model: str | None = None  # As the service names it in its reply.
+    final_ms: float | None = None  # From the last audio to the final transcript, if it was streamed.
 
 
 class Service:

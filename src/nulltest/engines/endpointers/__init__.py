@@ -1,0 +1,1 @@
+"""From a detector's scores to speech and turn events."""

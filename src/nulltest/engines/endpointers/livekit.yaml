@@ -1,0 +1,9 @@
+id: livekit
+label: LiveKit
+rules: livekit
+threshold: 0.5
+start_ms: 50
+silence_ms: 250
+turn_silence_ms: 500
+barge_in_ms: 500
+prefix_ms: 500

@@ -1,0 +1,1 @@
+"""Models that say whether a turn sounds finished."""

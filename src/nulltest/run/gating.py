@@ -1,0 +1,118 @@
+"""An endpointer over one stream's scores, with whatever else it needs from the cache or a worker."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nulltest.audio.samples import Audio, fit
+from nulltest.base.hashes import digest
+from nulltest.engines.endpointers import hearing
+from nulltest.engines.endpointers.machine import Machine, Step
+from nulltest.engines.endpointers.settings import Endpointer
+from nulltest.run.engine import Engine
+from nulltest.run.prepare import own_code
+from nulltest.run.streams import Stream
+from nulltest.scoring.frames import LABEL_RATE, Scores
+from nulltest.scoring.turns import Clock, Openings
+
+_GATE_KEYS = {"rules", "threshold", "leave_threshold", "smoothing", "min_volume", "start_ms", "silence_ms"}
+
+
+def clock_of(backend: Engine, audio_rate: int) -> Clock:
+    if (declared := backend.declared) is None:
+        return Clock()
+    return Clock.of(
+        backend.delay_samples,
+        declared.block_size or 0,
+        audio_rate if declared.any_rate else declared.sample_rate,
+    )
+
+
+@dataclass(frozen=True)
+class Gating:
+    """Every failure is an EngineFault."""
+
+    stream: Stream
+    detector: Engine
+    scores: Scores
+
+    def openings(self, settings: Endpointer, model: Engine | None) -> Openings:
+        scores, frame_ms = self.scores, 1000 * self.detector.block / LABEL_RATE
+        assert self.detector.declared
+        if settings.resets_silero and self.detector.declared.id == hearing.RESETTABLE:
+            scores = self._stored(
+                lambda: self._with_resets(settings),
+                self.detector.key,
+                settings.model_dump(include=_GATE_KEYS),
+            )
+        machine = Machine(settings, frame_ms, functools.partial(self._finished, model) if model else None)
+        steps = machine.run(
+            scores.tolist(), self._volumes.tolist() if settings.min_volume else itertools.repeat(1.0)
+        )
+        return openings_of(steps, self.detector.block, settings.barge_in_ms / frame_ms)
+
+    @functools.cached_property
+    def _shape(self) -> tuple[int, int]:
+        assert self.detector.declared and self.detector.declared.block_size
+        return self.detector.declared.sample_rate, self.detector.declared.block_size
+
+    @functools.cached_property
+    def _heard(self) -> Audio:
+        audio = self.stream.output.at(self._shape[0])
+        return Audio(fit(audio.samples, len(self.scores) * self._shape[1]), audio.rate)
+
+    @functools.cached_property
+    def _volumes(self) -> Scores:
+        return self._stored(lambda: hearing.volumes(self._heard, *self._shape), "volumes")
+
+    def _with_resets(self, settings: Endpointer) -> Scores:
+        stream, levels = self.stream, self._volumes if settings.min_volume else np.ones_like(self.scores)
+        arguments = hearing.scores_with_resets, self._heard, settings, levels
+        return np.asarray(stream.bench.call(stream.worker, self.detector, self._heard.seconds, *arguments))
+
+    def _finished(self, model: Engine, first: float, last: int) -> bool:
+        stream, part = self.stream, (round(first * self._shape[1]), last * self._shape[1])
+
+        def ask() -> Scores:
+            audio = Audio(self._heard.samples[slice(*part)], self._heard.rate)
+            return np.array(
+                [stream.bench.call(stream.worker, model, audio.seconds, hearing.sounds_finished, audio)]
+            )
+
+        return bool(self._stored(ask, model.key, part)[0])
+
+    @functools.cached_property
+    def _root(self) -> str:
+        output = self.stream.known_output() or self.stream.output_digest
+        return digest("gating", own_code(f"{hearing.__name__}:volumes"), output, self._shape)
+
+    def _stored(self, make: Callable[[], Scores], *what: object) -> Scores:
+        cache, key = self.stream.bench.cache, digest(self._root, what)
+        if (stored := cache.get(key)) is None:
+            cache.put(key, stored := make().astype("<f4").tobytes())
+        return np.frombuffer(stored, dtype="<f4")
+
+
+def openings_of(steps: Sequence[Step], block: float, frames_to_interrupt: float) -> Openings:
+    """A turn interrupts if any one stretch of its speech, up to when that is called over, is long enough."""
+    edges: list[list[float]] = []
+    interrupts: list[bool] = []
+    since, speaking = 0, False
+    for step in steps:
+        if step.kind == "turn_start":
+            edges.append([step.since, step.frames, math.inf, math.inf])
+            interrupts.append(False)
+        elif step.kind == "turn_end":
+            edges[-1][2:] = step.since, step.frames
+        elif speaking := step.kind == "speech_start":
+            since = step.since
+        else:
+            interrupts[-1] |= step.frames - since >= frames_to_interrupt
+    if speaking:
+        interrupts[-1] = True
+    onset, started, quiet, ended = np.array(edges, dtype=np.float64).reshape(-1, 4).T * block
+    return Openings(onset, started, quiet, ended, np.array(interrupts, dtype=bool))

@@ -1,0 +1,163 @@
+"""The turn benchmark: what each front end does to the start and the end of a caller's turns."""
+
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nulltest.base.errors import raise_problems
+from nulltest.base.languages import ENGLISH
+from nulltest.data.conversations import Conversation
+from nulltest.engines.endpointers.settings import Endpointer
+from nulltest.engines.registry import RAW
+from nulltest.run import folder
+from nulltest.run.bench import Bench
+from nulltest.run.config import Settings, TurnsConfig, read_settings
+from nulltest.run.engine import Engine
+from nulltest.run.experiments import TURN_BACKENDS, TURN_CONDITIONS, TURN_DETECTORS
+from nulltest.run.folder import Outcome
+from nulltest.run.inputs import Input, check_inputs, inputs_of
+from nulltest.run.material import condition_records, corpus_record, open_sounds
+from nulltest.run.prepare import measure, prepare
+from nulltest.run.processed import attach_files
+from nulltest.run.progress import Progress
+from nulltest.run.recognizers import recognizers_for
+from nulltest.run.turn_inputs import timeline, transcribed_part, turn_corpus
+from nulltest.run.turn_summary import summarize
+from nulltest.run.turn_work import Done, TurnWork
+from nulltest.scoring.frames import LABEL_RATE
+from nulltest.scoring.sweep import GRID
+from nulltest.scoring.text import find_normalizer
+
+
+def run_turns(config: str | os.PathLike[str] | None = None, **options: Any) -> dict[str, Any]:
+    """Runs the turn benchmark, writes its folder and returns the content of its turns.json.
+
+    `config` is a YAML file. The options are that file's keys, and win over it. Raises InputError.
+    """
+    settings = read_settings(TurnsConfig, None if config is None else Path(config), options)
+    return turn_study(settings, Progress()).summary
+
+
+def turn_study(settings: Settings[TurnsConfig], progress: Progress) -> Outcome:
+    config, sounds = settings.values, open_sounds(settings)
+    conditions = settings.conditions(["clean"] if config.corpus else TURN_CONDITIONS)
+    backend_specs, detector_specs = (
+        settings.backends(TURN_BACKENDS),
+        settings.engines("vad", "detector", TURN_DETECTORS),
+    )
+    chosen = settings.endpointers()
+    raise_problems(
+        [f"--condition {each.name}: {each.blocked}" for each in conditions if each.blocked]
+        + [
+            f"{settings.where(('vad',))}: '{spec.name}' cannot time a turn: {spec.not_live}."
+            for spec in detector_specs
+            if spec.not_live
+        ]
+    )
+    folder.check_writable(settings.out)
+    corpus = turn_corpus(settings, sounds)
+    language = corpus.language or ENGLISH
+    normalizer = find_normalizer(language, config.normalizer)
+    wants_words = [name.lower() for name in config.stt or []] != ["none"] and any(
+        clip.reference is not None for clip in corpus.clips
+    )
+    recognizer_specs = recognizers_for(settings, language) if wants_words else []
+    inputs = inputs_of(corpus.clips, conditions, sounds, config.seed)
+
+    with Bench(config.jobs, config.timeout, progress) as bench:
+        check_inputs(bench, inputs)
+        backends, detectors, recognizers = (
+            prepare(bench, specs) for specs in (backend_specs, detector_specs, recognizer_specs)
+        )
+        specs = {spec.name: spec for _, spec in chosen if spec}
+        models = dict(zip(specs, prepare(bench, list(specs.values())), strict=True))
+        endpointers = [(each, models[spec.name] if spec else None) for each, spec in chosen]
+        attach_files(bench, backends, inputs)
+        measure(bench, [*backends, *detectors], config.retime)
+        work = TurnWork(
+            bench,
+            _working(backends),
+            _working(detectors),
+            [(each, model) for each, model in endpointers if not model or model.status == "ok"],
+            [engine for engine in recognizers if engine.status != "blocked"],
+            normalizer,
+            config.turn_gap,
+            config.wer_turns,
+        )
+        done = _done(work, inputs) if work.detectors and work.endpointers else []
+
+    rows = {
+        folder.TRUTH_ROWS: [each.truth for each in done],
+        folder.TURN_ROWS: [row for each in done for row in each.turns],
+        folder.PIPELINE_ROWS: [row for each in done for row in each.pipelines],
+    }
+    run = folder.run_header("turns") | {
+        "config": config.model_dump(mode="json"),
+        "language": language,
+        "normalizer": normalizer.name,
+        "corpus": corpus_record(corpus) | {"composed": isinstance(corpus.clips[0], Conversation)},
+        "conditions": condition_records(conditions, sounds),
+        "backends": [engine.record() for engine in backends],
+        "detectors": [engine.record() | engine.timing() for engine in detectors],
+        "endpointers": [_record(*pair) for pair in endpointers],
+        "turnModels": [engine.record() for engine in models.values()],
+        "recognizers": [engine.record() for engine in recognizers],
+        "sweep": {
+            "settings": [list(each) for each in GRID],
+            "arms": [
+                *([backend.id, detector.id] for backend in work.backends for detector in work.detectors),
+                [RAW, None],
+            ],
+        },
+        "rows": {name: len(each) for name, each in rows.items()},
+        "engineCalls": dict(bench.calls),
+    }
+    sweeps, packed = np.array([each.sweeps for each in done], dtype="<f4"), io.BytesIO()
+    np.savez_compressed(packed, totals=sweeps)
+    summary = summarize(run, rows, sweeps)
+    files: dict[str, str | bytes] = {name: folder.to_json_lines(each) for name, each in rows.items()}
+    files |= {folder.SWEEP: packed.getvalue(), folder.TURN_SUMMARY: folder.to_json(summary)}
+    if kept := folder.store(settings.out, run, files):
+        progress.note(f"{settings.out} held the results of another run. They are now in {kept}")
+    named = {"backends": backends, "vad": detectors, "endpointers": models.values()}
+    needed = [
+        *recognizers,
+        *(engine for key, engines in named.items() if getattr(config, key) for engine in engines),
+    ]
+    complete = bool(done) and not summary["failures"] and all(engine.status == "ok" for engine in needed)
+    return Outcome(summary, settings.out, bench.calls.total(), complete)
+
+
+def _working(engines: Sequence[Engine]) -> list[Engine]:
+    return [engine for engine in engines if engine.status == "ok"]
+
+
+def _done(work: TurnWork, inputs: Sequence[Input]) -> list[Done]:
+    for engine in (engine for engine in work.recognizers if engine.service):
+        parts = (transcribed_part(item, timeline(item, work.turn_gap_ms), work.wer_turns) for item in inputs)
+        minutes = (
+            sum(length for text, length in parts if text is not None)
+            * (2 * len(work.backends) - 1)
+            / LABEL_RATE
+            / 60
+        )
+        work.bench.progress.note(
+            f"Sending at most {minutes:,.1f} minutes of audio to {engine.id} "
+            f"at {engine.service and engine.service.host}: only what the gate lets through. "
+            "Ctrl-C stops, and nothing answered is sent again."
+        )
+    work.bench.progress.start("Following turns", len(inputs))
+    by_input = {}
+    for item, done in work.bench.pool.map(work, inputs):
+        by_input[item] = done
+        work.bench.progress.advance()
+    return [by_input[item] for item in inputs]
+
+
+def _record(settings: Endpointer, model: Engine | None) -> dict[str, Any]:
+    status = {"status": model.status, "reason": model.reason} if model else {"status": "ok", "reason": None}
+    return {"id": settings.id, "label": settings.title, **status, "settings": settings.behaviour()}
