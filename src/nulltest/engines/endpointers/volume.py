@@ -39,6 +39,7 @@ class Volume:
         weighted = self._lfilter(*self._filter, self._latest)  # From rest each time, as Pipecat does it.
         self._heard += len(block)
         lufs = -0.691 + 10 * math.log10(float(weighted @ weighted) / self._window + 1e-20)
+        lufs = (math.floor(10 * lufs) + 0.5) / 10  # Its meter reads the middle of a tenth of a unit.
         volume = (
             min((lufs - _LOWEST_LUFS) / _RANGE_LU, 1)
             if lufs > _SILENT_LUFS and self._heard >= self._window
