@@ -18,11 +18,10 @@ from nulltest.report.markup import (
     table,
 )
 from nulltest.report.matrix_answer import answer
-from nulltest.report.provenance import clustering, condition_name, licences, non_commercial_note
-from nulltest.report.wording import rate_name
+from nulltest.report.provenance import clustering, condition_name, failures, licences, non_commercial_note
+from nulltest.report.wording import MARKS, rate_name
 
 Record = Mapping[str, Any]
-_MARKS = {"better": "▼", "worse": "▲", "tie": "="}
 
 
 def markdown(summary: Record) -> str:
@@ -46,12 +45,7 @@ def markdown(summary: Record) -> str:
         blocks += [*_invented(summary, stt, heading), *_by_group(summary, stt, heading)]
     blocks += [*_split_verdicts(summary), *measures.section(summary), *disagreement.section(summary)]
     blocks += [*_detectors(summary), *measures.costs(summary)]
-    if summary["failures"]:
-        failures = (
-            f"{escape(failure['backend'])}, {counted(failure['rows'], 'row')}: {escape('; '.join(failure['reasons']))}"
-            for failure in summary["failures"]
-        )
-        blocks += ["## Failures", bullets(failures)]
+    blocks += failures(summary)
     engines = [*summary["backends"], *summary["recognizers"], *summary["detectors"]]
     sounds = [sound for condition in summary["conditions"] for sound in condition["sounds"]]
     return document([*blocks, *licences(summary, engines, sounds), "## Method", bullets(_method(summary))])
@@ -154,7 +148,7 @@ def _shown(summary: Record) -> list[Record]:
 def _rate(cell: Record) -> str:
     if cell["status"] in ("blocked", "failed"):
         return str(cell["status"])
-    marks = _MARKS.get(cell["verdict"], "") + "↻" * bool(cell["loops"]) + "!" * bool(cell["failedClips"])
+    marks = MARKS.get(cell["verdict"], "") + "↻" * bool(cell["loops"]) + "!" * bool(cell["failedClips"])
     return f"{marks} {percent(cell['wer'])}".strip()
 
 

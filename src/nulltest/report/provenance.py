@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nulltest.report.markup import NONE, bullets, escape, table
+from nulltest.report.markup import NONE, bullets, counted, escape, table
 from nulltest.report.measures import overlap
 
 Record = Mapping[str, Any]
@@ -29,6 +29,14 @@ def licences(summary: Record, engines: Iterable[Record], sounds: Iterable[Record
         ),
         bullets(map(escape, summary["corpus"]["notes"])),
     ]
+
+
+def failures(summary: Record) -> list[str]:
+    lines = [
+        f"{escape(each['backend'])}, {counted(each['rows'], 'row')}: {escape('; '.join(each['reasons']))}"
+        for each in summary["failures"]
+    ]
+    return ["## Failures", bullets(lines)] if lines else []
 
 
 def condition_name(condition: Record) -> str:

@@ -1,20 +1,44 @@
 """A run's folder to a report, from its stored rows alone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nulltest.base.errors import InputError
 from nulltest.base.files import write_atomically
-from nulltest.report import matrix, matrix_answer, matrix_csv, vad, vad_answer
-from nulltest.report.vad_plots import plots
+from nulltest.report import (
+    matrix,
+    matrix_answer,
+    matrix_csv,
+    turn_answer,
+    turn_plots,
+    turns,
+    vad,
+    vad_answer,
+    vad_plots,
+)
 from nulltest.run import folder, matrix_rows, matrix_summary, vad_summary
 from nulltest.run.config import flag
 from nulltest.run.matrix import store_matrix
 from nulltest.run.merging import Stored, merged, without_text
 from nulltest.run.progress import Progress
 from nulltest.run.rescoring import rescored
+from nulltest.run.turn_summary import read_turns
+
+
+class _Views(NamedTuple):
+    markdown: Callable[[Any], str]
+    csv: Callable[[Any], str]
+    answer: Callable[[Any], tuple[str, list[str]]]
+    plots: Callable[[Any], Iterable[tuple[str, bytes]]] = lambda _: ()
+
+
+_VIEWS = {
+    "matrix": _Views(matrix.markdown, matrix_csv.csv, matrix_answer.answer),
+    "vad": _Views(vad.markdown, vad.csv, vad_answer.answer, vad_plots.plots),
+    "turns": _Views(turns.markdown, turns.csv, turn_answer.answer, turn_plots.plots),
+}
 
 
 def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
@@ -25,6 +49,8 @@ def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
             return matrix_summary.summarize(*_matrix(paths, scoring))
         for key in scoring:
             raise InputError(f"{flag((key,))}: {_only_matrix(paths[0], run)}")
+        if run["study"] == "turns":
+            return read_turns(run, paths[0])
         rows = folder.read_rows(paths[0] / folder.VAD_ROWS, vad_summary.NEEDED_KEYS, run["rows"])
         return vad_summary.summarize(run, rows, paths[0], Progress())[0]
 
@@ -72,19 +98,16 @@ def _unchanged(paths: Sequence[Path]) -> Iterator[None]:
 
 
 def render(summary: Mapping[str, Any], form: str) -> str:
-    if form == "json":
-        return folder.to_json(summary)
-    if summary["study"] == "vad":
-        return vad.csv(summary) if form == "csv" else vad.markdown(summary)
-    return matrix_csv.csv(summary) if form == "csv" else matrix.markdown(summary)
+    views = _VIEWS[summary["study"]]
+    return {"json": folder.to_json, "csv": views.csv, "md": views.markdown}[form](summary)
 
 
 def answer(summary: Mapping[str, Any]) -> tuple[str, list[str]]:
-    return vad_answer.answer(summary) if summary["study"] == "vad" else matrix_answer.answer(summary)
+    return _VIEWS[summary["study"]].answer(summary)
 
 
 def write_report(summary: Mapping[str, Any], out: Path) -> Path:
-    for name, image in plots(summary) if summary["study"] == "vad" else ():
-        write_atomically(out / folder.PLOT.format(name), image)
+    for name, image in _VIEWS[summary["study"]].plots(summary):
+        write_atomically(out / folder.PLOT.format(summary["study"], name), image)
     write_atomically(out / folder.REPORT, render(summary, "md"))
     return out / folder.REPORT

@@ -1,23 +1,17 @@
 """The detector benchmark's figures, drawn from its summary."""
 
-import io
-import warnings
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from nulltest.report.plotting import COLOURS, DASHES, MARKERS, drawn, panels
 from nulltest.report.vad_arms import Arms
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Record = Mapping[str, Any]
 Drawing: TypeAlias = Callable[["Figure", Arms], None]
-# Okabe and Ito's colours, which do not rely on telling red from green.
-_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
-_MARKERS = "osD^vP<X>"
-_DASHES = ("-", "--", "-.", ":")
-_COLUMNS = 4
 
 
 def figures_of(summary: Record) -> dict[str, tuple[str, Drawing]]:
@@ -39,25 +33,13 @@ def figures_of(summary: Record) -> dict[str, tuple[str, Drawing]]:
 
 def plots(summary: Record) -> Iterator[tuple[str, bytes]]:
     """Each figure's name and its PNG file."""
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    # With mathematics on, a dollar sign in a user's label would be markup.
-    style: Any = {
-        "text.parse_math": False,
-        "font.size": 9,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-    }
+    arms = Arms(summary, lambda text: str(text)[:40])
     for name, (title, draw) in figures_of(summary).items():
-        image = io.BytesIO()
-        with matplotlib.rc_context(style), warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # A label in a script that the font lacks.
-            figure = Figure(layout="constrained")
-            figure.suptitle(title, fontweight="bold")
-            draw(figure, Arms(summary, lambda text: str(text)[:40]))
-            figure.savefig(image, format="png", dpi=100, metadata={"Software": None})
-        yield name, image.getvalue()
+        yield name, drawn(title, functools.partial(_with_arms, draw, arms))
+
+
+def _with_arms(draw: Drawing, arms: Arms, figure: "Figure") -> None:
+    draw(figure, arms)
 
 
 def _ranked(results: Sequence[Record]) -> list[Record]:
@@ -67,24 +49,14 @@ def _ranked(results: Sequence[Record]) -> list[Record]:
 def _style(arms: Arms, result: Record) -> dict[str, Any]:
     index = list(arms.by_name()).index((result["vad"], result["backend"]))
     return {
-        "color": _COLOURS[index % len(_COLOURS)],
-        "marker": _MARKERS[index % len(_MARKERS)],
-        "linestyle": _DASHES[index % len(_DASHES)],
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": MARKERS[index % len(MARKERS)],
+        "linestyle": DASHES[index % len(DASHES)],
     }
 
 
-def _panels(figure: "Figure", count: int, width: float, height: float) -> list["Axes"]:
-    rows = -(-count // _COLUMNS)
-    columns = -(-count // rows)
-    figure.set_size_inches(max(width * columns + 0.8, 5), height * rows + 0.6)
-    panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).ravel())
-    for spare in panels[count:]:
-        spare.remove()
-    return panels[:count]
-
-
 def _windows(figure: "Figure", arms: Arms) -> None:
-    (axes,) = _panels(figure, 1, 7.5, 4)
+    (axes,) = panels(figure, 1, 7.5, 4)
     series = [results for by_window in arms.by_name().values() if (results := _ranked([*by_window.values()]))]
     step = (arms.windows[-1] - arms.windows[0]) / 150
     for index, results in enumerate(series):
@@ -101,7 +73,7 @@ def _windows(figure: "Figure", arms: Arms) -> None:
 
 def _files(figure: "Figure", arms: Arms) -> None:
     series = list(arms.by_name().values())
-    for axes, by_window in zip(_panels(figure, len(series), 2.5, 2.8), series, strict=True):
+    for axes, by_window in zip(panels(figure, len(series), 2.5, 2.8), series, strict=True):
         first = next(iter(by_window.values()))
         results = [result for result in by_window.values() if result["fileAuc"]["files"]]
         names = {"whislo": "p5", "q1": "p25", "med": "median", "q3": "p75", "whishi": "p95"}
@@ -124,7 +96,7 @@ def _files(figure: "Figure", arms: Arms) -> None:
 
 
 def _roc(figure: "Figure", arms: Arms) -> None:
-    for axes, window in zip(_panels(figure, len(arms.windows), 3.7, 3.7), arms.windows, strict=True):
+    for axes, window in zip(panels(figure, len(arms.windows), 3.7, 3.7), arms.windows, strict=True):
         for result in _ranked(arms.at(window)):
             style = _style(arms, result)
             style["marker"] = "o" if len(result["roc"]) <= 3 else None
@@ -148,7 +120,7 @@ def _noise(figure: "Figure", arms: Arms) -> None:
         for result in results
     ]
     families, snrs = (sorted({place[axis] for aucs in tables for place in aucs}) for axis in (0, 1))
-    for axes, result, aucs in zip(_panels(figure, len(results), 2.7, 3), results, tables, strict=True):
+    for axes, result, aucs in zip(panels(figure, len(results), 2.7, 3), results, tables, strict=True):
         grid = [[aucs.get((family, snr), float("nan")) for snr in snrs] for family in families]
         axes.imshow(grid, cmap="cividis", vmin=0.5, vmax=1, aspect="auto")
         for (family, snr), auc in aucs.items():
@@ -165,7 +137,7 @@ def _noise(figure: "Figure", arms: Arms) -> None:
 
 
 def _harmonicity(figure: "Figure", arms: Arms) -> None:
-    (axes,) = _panels(figure, 1, 8, 4.4)
+    (axes,) = panels(figure, 1, 8, 4.4)
     noises = {noise["name"]: noise["harmonicity"] for noise in arms.summary["noises"] if noise["harmonicity"]}
     for result in arms.at(arms.windows[0]):
         strata = result["strata"].get("family", [])

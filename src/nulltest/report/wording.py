@@ -7,6 +7,7 @@ from nulltest.report.markup import duration
 from nulltest.scoring.verdicts import MIN_CLUSTERS, MOST_GROWTH
 
 Record = Mapping[str, Any]
+MARKS = {"better": "▼", "worse": "▲", "tie": "="}
 
 
 def why_undecided(cell: Record, unit: str) -> str | None:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nulltest.scoring.frames import LABEL_RATE
 from nulltest.scoring.quantiles import compare_quantiles, quantile_interval
-from nulltest.scoring.turns import LENGTHS
+from nulltest.scoring.turns import LENGTHS, PATIENCE
 from nulltest.scoring.verdicts import Comparison, Values, compare, compare_means, ratio_interval
 
 Row = Mapping[str, Any]
@@ -78,7 +79,14 @@ def figures(rows: Sequence[Row], raw: Sequence[Row] | None, cluster_by: str, fam
     for name in _FLATTERED_BY_AN_OPEN_GATE:
         if doubted.get(found[name].get("verdict", "")):
             found[name] |= {"verdict": "cannot tell", "cause": "gate held open"}
-    return found
+    return found | {"waitWithFailuresMs": _wait_with_failures(rows)}
+
+
+def _wait_with_failures(rows: Sequence[Row]) -> float | None:
+    """As the sweep counts it, so that a preset can be drawn beside its curves."""
+    waits = [wait for row in rows for wait in row["latenciesMs"] if wait is not None]
+    waits += [1000 * PATIENCE / LABEL_RATE] * sum(row["unendedTurns"] + row["missedTurns"] for row in rows)
+    return round(float(np.mean(waits)), 1) if waits else None
 
 
 def _totals(triples: Sequence[tuple[str, float, float]]) -> tuple[Values, Values]:

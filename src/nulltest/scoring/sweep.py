@@ -54,7 +54,7 @@ def sweep(truth: Timeline, scores: Scores, block: float, clock: Clock) -> Values
             onset, quiet = gate_runs(high[high_lengths >= start], low[low_lengths >= silence])
             found = endings(truth, onset * block, quiet * block, (quiet + silence) * block, clock)
             waits = found.latency_ms[~np.isnan(found.latency_ms)]
-            failures = np.count_nonzero(found.unended | (found.missed & truth.endable))
+            failures = np.count_nonzero(found.unended | found.missed)
             waited = waits.sum() + failures * 1000 * PATIENCE / LABEL_RATE
             totals.append((len(truth.turns), np.count_nonzero(found.cut), len(waits) + failures, waited))
     return np.array(totals, dtype=np.float64)

@@ -1,0 +1,124 @@
+import functools
+import itertools
+import json
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import FAULTS, engine, noisy_call
+
+from nulltest import InputError, run_turns
+from nulltest.audio.samples import Audio, to_int16
+from nulltest.engines.driver import enhance
+from nulltest.live import FrontEnd, front_end
+
+VAD = "silero:faster-whisper"
+CALL = Audio(noisy_call().samples[: 17 * 16_000], 16_000)
+# The second resamples twice for its enhancer and again for the detector.
+SETUPS = [
+    ("wiener", "livekit:plugin", 16_000),
+    ("wiener", "silero", 8000),
+    (f"{FAULTS}:Delays", "pipecat", 16_000),
+]
+
+
+@functools.cache
+def both_ways(backend, endpointer, rate):
+    with tempfile.TemporaryDirectory() as folder:
+        soundfile.write(f"{folder}/a.wav", CALL.at(rate).samples, rate, "FLOAT")
+        Path(folder, "a.labels.txt").write_text("1\t6\tspeech\n")
+        run_turns(
+            corpus=f"{folder}/a.wav", backends=backend, vad=VAD, endpointers=endpointer, jobs=1, out=folder
+        )
+        events = json.loads(Path(folder, "turns.jsonl").read_text().splitlines()[-1])["events"]
+    return FrontEnd(backend, VAD, endpointer, sample_rate=rate), [edge for turn in events for edge in turn]
+
+
+def streamed(front, samples, sizes):
+    edges = itertools.takewhile(len(samples).__gt__, itertools.accumulate(itertools.cycle(sizes), initial=0))
+    parts = itertools.pairwise([*edges, len(samples)])
+    return [
+        *((start, end, front.push(samples[start:end])) for start, end in parts),
+        (None, None, front.flush()),
+    ]
+
+
+@pytest.mark.parametrize("setup", SETUPS, ids=lambda setup: setup[1])
+@settings(max_examples=6)
+@given(
+    st.lists(st.sampled_from([0, 1, 7, 160, 511, 512]) | st.integers(1, 40_000), max_size=6),
+    st.integers(100, 5000),
+)
+def test_it_gives_the_benchmarks_events_however_the_audio_is_chunked(setup, sizes, one_more):
+    front, expected = both_ways(*setup)
+    samples = CALL.at(setup[2]).samples
+    updates = streamed(front, samples, [*sizes, one_more])
+    turns = [
+        (start, end, event)
+        for start, end, update in updates
+        for event in update.events
+        if "turn" in event.kind
+    ]
+    found = [edge for _, _, event in turns for edge in (event.since, event.position, event.time)]
+    known = [edge for edge in expected if edge is not None]
+    assert len(known) >= 9 and len(found) == len(expected) and found[: len(known)] == pytest.approx(known)
+    assert np.array_equal(np.concatenate([update.audio for _, _, update in updates]), samples)
+    if setup[2] == 16_000:  # Each comes with the very chunk that reaches its time.
+        assert all(start < round(16_000 * event.time) <= end for start, end, event in turns if end)
+
+
+def test_the_recognizer_gets_raw_audio_unless_enhanced_is_asked_for():
+    cleaned = enhance(engine("backend", "wiener"), CALL, 256).samples
+    for options, expected in (({}, CALL.samples), ({"pipeline": "enhanced"}, cleaned)):
+        updates = [
+            update for _, _, update in streamed(FrontEnd("wiener", VAD, **options), CALL.samples, [320])
+        ]
+        assert np.array_equal(np.concatenate([update.audio for update in updates]), expected)
+        start, end = [event for update in updates for event in update.events if "turn" in event.kind][:2]
+        assert np.array_equal(
+            end.audio, expected[round(16_000 * (start.since - 0.5)) : round(16_000 * end.position)]
+        )
+
+
+def test_a_far_end_reaches_an_echo_canceller_as_in_the_benchmark():
+    far = np.roll(CALL.samples, -300)[:32_000]
+    front = FrontEnd(engine("backend", "echo-canceller"), VAD, pipeline="enhanced")
+    heard = [
+        front.push(CALL.samples[at : at + 1000], far[at : at + 1000]).audio for at in range(0, 32_000, 1000)
+    ]
+    expected = enhance(
+        engine("backend", "echo-canceller"), Audio(CALL.samples[:32_000], 16_000), 0, Audio(far, 16_000)
+    )
+    assert np.array_equal(np.concatenate([*heard, front.flush().audio]), expected.samples)
+
+
+def test_a_turn_that_never_ends_keeps_only_its_latest_audio(monkeypatch):
+    monkeypatch.setattr(front_end, "KEPT_S", 2)
+    front, noise = (
+        FrontEnd(vad=f"{FAULTS}:Energy"),
+        np.random.default_rng(0).normal(0, 0.1, 50 * 16_000).astype(np.float32),
+    )
+    assert np.array_equal(front.push(noise).audio, noise)
+    assert [(event.kind, np.array_equal(event.audio, noise[-32_000:])) for event in front.flush().events] == [
+        ("speech_end", True),
+        ("turn_end", True),
+    ]
+
+
+def test_bytes_and_integers_are_taken_and_bad_chunks_leave_the_call_unharmed():
+    front, samples = FrontEnd("wiener", VAD), CALL.samples[:64_000]
+    expected = front.push(samples).frames
+    front.reset()
+    for bad in (b"odd", np.zeros((9, 2)), np.full(9, np.nan), to_int16(samples).astype(float), [1, 2]):
+        with pytest.raises(InputError, match="A chunk"):
+            front.push(bad)
+    assert (
+        front.push(to_int16(samples[:999]).tobytes()).frames + front.push(to_int16(samples[999:])).frames
+        == expected
+    )
+    with pytest.raises(InputError, match="cannot run in a live call"):
+        FrontEnd("files:.")

@@ -1,0 +1,182 @@
+"""Timelines worked out by hand. Times are in seconds, and a frame lasts 100 ms."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nulltest.engines.endpointers.machine import Machine
+from nulltest.engines.endpointers.settings import Endpointer
+from nulltest.run.gating import openings_of
+from nulltest.run.turn_metrics import figures
+from nulltest.scoring import sweep
+from nulltest.scoring.frames import spans_from_seconds
+from nulltest.scoring.turns import Clock, Timeline, score_turns, split_into_turns
+
+FRAME = 1600
+
+
+def timeline(*turns, agent=None, seconds=30):
+    return Timeline(
+        tuple(map(spans_from_seconds, turns)),
+        agent and spans_from_seconds(agent),
+        ((0, seconds * 16_000),),
+        seconds * 16_000,
+    )
+
+
+def scored(truth, high, clock=None, judge=None, **settings):
+    scores = np.zeros(truth.length // FRAME)
+    for start, end in high:
+        scores[round(10 * start) : round(10 * end)] = 1
+    settings = Endpointer(**{"start_ms": 200, "silence_ms": 500, "prefix_ms": 0} | settings)
+    steps = Machine(settings, 100, judge).run(scores.tolist(), [1] * len(scores))
+    return score_turns(
+        truth,
+        openings_of(steps, FRAME, settings.barge_in_ms / 100),
+        clock or Clock(),
+        16 * settings.prefix_ms,
+    )
+
+
+# caller    1▇▇2  2.3▇▇3    3.8▇▇5          10▇10.1                    20▇▇22
+# scores   1.1▇2  2.3▇▇3    3.8▇▇5.2        10▇10.1     14▇14.3  17▇   20▇▇▇▇▇▇▇▇▇27
+# agent                                             13▇▇▇▇▇▇▇16
+CALL = timeline([(1, 2), (2.3, 3), (3.8, 5)], [(10, 10.1)], [(20, 22)], agent=[(13, 16)])
+SCORES = [(1.1, 2), (2.3, 3), (3.8, 5.2), (10, 10.1), (14, 14.3), (17, 17.2), (20, 27)]
+
+
+def test_every_figure():
+    assert scored(CALL, SCORES) == {
+        "turns": 3,
+        "cutTurns": 1,  # At 3.5, in the second of two pauses.
+        "pauses": 2,
+        "cutPauses": 1,
+        "endableTurns": 3,
+        "unendedTurns": 1,  # 27.5 is 5.5 s late.
+        "missedTurns": 1,
+
+            "turnsShort": 1,
+            "turnsMedium": 0,
+            "turnsLong": 2,
+            "missedShort": 1,
+            "missedMedium": 0,
+            "missedLong": 0
+        ,
+        "falseStarts": 2,
+        "falseBargeIns": 1,
+        "idleSeconds": 22.4,  # 30, less the turns' 6.1 and six collars.
+        "agentSeconds": 3,
+        "heldOpenSeconds": 5.25,  # 0.3, 0.2, and from 22.25 to 27.
+        "speechSeconds": 5,
+        "clippedSeconds": 0.2,  # The first 100 ms, and the short answer.
+        "latenciesMs": [700, None, None],
+        "onsetDelaysMs": [300, None, 200],
+    }
+
+
+def test_an_enhancers_delay_and_block_only_make_the_two_delays_longer():
+    # Decisions at 1.3, 5.7 and 20.2 need input to 1.33, 5.73 and 20.23, so to the next multiple of 40 ms.
+    changed = {"latenciesMs": [760, None, None], "onsetDelaysMs": [360, None, 240]}
+    assert scored(CALL, SCORES, Clock.of(1440, 1920, 48_000)) == scored(CALL, SCORES) | changed
+
+
+@pytest.mark.parametrize(
+    ("settings", "changed"),
+    [
+        ({"prefix_ms": 300}, {"clippedSeconds": 0.1}),
+        ({"turn_silence_ms": 1100}, {"cutTurns": 0, "cutPauses": 0, "latenciesMs": [1300, None, None]}),
+        ({"silence_ms": 300}, {"cutPauses": 2, "latenciesMs": [500, None, None]}),
+        ({"barge_in_ms": 900}, {"falseBargeIns": 0}),  # 14 to 14.8 is too short.
+    ],
+)
+def test_what_each_setting_changes(settings, changed):
+    assert scored(CALL, SCORES, **settings) == scored(CALL, SCORES) | changed
+
+
+def test_a_turn_model_holds_the_turn_open_and_hears_it_from_before_its_start():
+    asked = []
+    found = scored(CALL, SCORES[:3], judge=lambda *frames: asked.append(frames), max_turn_silence_ms=2000)
+    assert (found["cutTurns"], found["latenciesMs"][0], asked) == (0, 2200, [(6, 35), (6, 57)])
+
+
+def test_a_short_answer_that_opens_the_gate_after_it_is_over_is_no_false_start():
+    found = scored(timeline([(1, 1.15)]), [(1.1, 1.3)])
+    assert (found["missedTurns"], found["falseStarts"], found["latenciesMs"]) == (0, 0, [650])
+
+
+def test_an_earlier_false_start_that_ends_as_the_caller_begins_is_no_cutoff():
+    found = scored(timeline([(2, 4)]), [(1, 1.6), (2.1, 4)])
+    assert (found["cutTurns"], found["falseBargeIns"], found["onsetDelaysMs"]) == (0, 1, [300])
+
+
+def test_a_turn_that_the_recording_cuts_short_is_not_blamed_on_the_gate():
+    found = scored(timeline([(28, 29.8)]), [(28, 30)])
+    assert (found["endableTurns"], found["unendedTurns"], found["missedTurns"]) == (0, 0, 0)
+    assert scored(timeline(), [(0, 30)])["heldOpenSeconds"] == 30 and scored(CALL, [])["missedTurns"] == 3
+
+
+def test_the_agents_answer_ends_a_turn_but_its_murmur_does_not():
+    speech = spans_from_seconds([(0, 1), (2, 3), (4, 5), (7, 8)])
+    turns = split_into_turns(speech, spans_from_seconds([(1.2, 1.5), (3.1, 3.9)]), 24_000)
+    assert turns == (speech[:2], speech[2:3], speech[3:])
+
+
+@given(
+    st.lists(st.tuples(st.floats(0, 1, width=32), st.integers(1, 12)), min_size=1, max_size=60),
+    st.integers(0, len(sweep.GRID) - 1),
+)
+def test_the_sweep_gives_what_the_state_machine_gives(runs, index):
+    scores = np.resize(np.repeat(*zip(*runs, strict=True)), 300).astype(np.float32)
+    gate = Machine(Endpointer(**sweep.GRID[index]._asdict()), 100)
+    found = score_turns(CALL, openings_of(gate.run(scores.tolist(), [1] * 300), FRAME, 0), Clock(80, 160), 0)
+    waits = [wait for wait in found["latenciesMs"] if wait is not None] + [4000] * (
+        found["unendedTurns"] + found["missedTurns"]
+    )
+    assert sweep.sweep(CALL, scores, FRAME, Clock(80, 160))[index].tolist() == pytest.approx(
+        [3, found["cutTurns"], len(waits), sum(waits)]
+    )
+
+
+def test_a_setting_is_scored_on_speakers_who_did_not_choose_it():
+    quick, slow = [10, 0, 10, 3000], [10, 0, 10, 9000]
+    speakers = np.array([[quick, slow]] * 4 + [[[10, 5, 10, 3000], slow]], dtype=float)
+    assert sweep.quickest(speakers.sum(axis=0), 0.1) == 0 and sweep.frontier(speakers.sum(axis=0)) == [1, 0]
+    # The one who is cut off often gets the quick setting from the others, and makes them choose the slow one.
+    assert sweep.held_out(speakers, 0.1).tolist() == [slow] * 4 + [[10, 5, 10, 3000]]
+    assert math.isclose(sweep.rates(sweep.held_out(speakers, 0.1).sum(axis=0))[1], 780)
+
+
+def rows(high, **settings):
+    place = {"status": "ok", "condition": "c"}
+    return [place | {"id": name, "speaker": name} | scored(CALL, high, **settings) for name in "abcdefghij"]
+
+
+def test_a_gate_that_never_shuts_earns_no_verdict_for_its_few_barge_ins():
+    stuck = figures(rows([(0, 30)]), rows(SCORES), "speaker", 1)
+    assert (stuck["falseBargeInsPerMinute"]["delta"], stuck["falseBargeInsPerMinute"]["cause"]) == (
+        -20,
+        "gate held open",
+    )
+    assert (
+        stuck["neverEnds"]["verdict"] == stuck["heldOpen"]["verdict"] == "worse"
+        and stuck["latencyP50Ms"]["value"] is None
+    )
+    assert (
+        figures(rows(SCORES, start_ms=400), rows(SCORES), "speaker", 1)["falseStartsPerMinute"]["verdict"]
+        == "better"
+    )
+
+
+def test_intervals_of_a_quantile_hold_the_truth():
+    from nulltest.scoring.quantiles import quantile_interval
+
+    rng, speakers, held = np.random.default_rng(0), np.repeat(list("abcdefghij"), 9).tolist(), 0
+    for _ in range(400):
+        values = np.repeat(rng.normal(0, 0.6, 10), 9) + rng.normal(0, 0.8, 90)
+        value, (low, high) = quantile_interval(speakers, values, 0.9)
+        assert value == np.quantile(values, 0.9, method="inverted_cdf")
+        held += low < 1.2816 < high
+    assert held / 400 > 0.9
