@@ -2,17 +2,22 @@
 
 import json
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
 
 import pytest
-from support import ROOT, cli, make_calls, pinned, rows_of
+import soundfile
+from support import ROOT, cli, make_calls, noisy_call, pinned, rows_of
 
 from nulltest.conditions.condition import find_condition, preset_names
 from nulltest.conditions.steps import STEPS
+from nulltest.engines.endpointers.settings import PRESETS, Endpointer, find_endpointer
 from nulltest.engines.registry import find_engine
-from nulltest.run.config import MatrixConfig, VadConfig, read_settings
+from nulltest.engines.spec import EngineFile
+from nulltest.run.config import MatrixConfig, TurnsConfig, VadConfig, read_settings
+from nulltest.run.turn_metrics import METRICS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -69,9 +74,18 @@ def test_from_a_folder_of_calls_to_a_verdict(standard, whisper, service):
     assert {row["draws"][0]["farEnd"] for row in rows_of("echo")} == {"the agent's channel"}
 
 
+def test_the_live_example_answers_a_caller(standard, capsys):
+    write_files("live.md")
+    soundfile.write("call.wav", noisy_call().samples[:160_000], 16_000)
+    runpy.run_path("agent.py")
+    assert re.fullmatch(r"Answer at 7\.\d\d s, to \d+ samples\n", capsys.readouterr().out)
+
+
 def test_the_configs_of_the_manual_are_read():
     write_files("running.md")
     write_files("conditions.md")
+    write_files("turns.md")
+    assert find_endpointer("patient.yaml")[1].id == "smart-turn"
     assert len(read_settings(MatrixConfig, Path("study.yaml"), {}).backends([])) == 3
     assert len(find_condition("car.yaml").steps) == 5
 
@@ -79,6 +93,13 @@ def test_the_configs_of_the_manual_are_read():
 def test_every_setting_step_and_preset_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
     names = [*MatrixConfig.model_fields, *VadConfig.model_fields, *STEPS, *preset_names()]
+    names += [
+        *TurnsConfig.model_fields,
+        *Endpointer.model_fields,
+        *EngineFile.model_fields,
+        *METRICS,
+        *PRESETS,
+    ]
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 from fake_service import KEY
-from support import DEMO, arm, calls_of, engine, rows_of
+from support import arm, calls_of, engine, rows_of
 from websockets.sync.server import serve
 
 from nulltest import count_errors, run_matrix, run_turns
@@ -151,14 +151,14 @@ def test_both_studies_report_the_wait_and_a_rerun_sends_nothing(sockets):
     assert turns["pipelines"][0]["finalLatencyMs"]["p90"] >= 150 and "Final P50 ms" in render(turns, "md")
 
 
-def test_pocketsphinx_has_words_before_the_audio_ends():
-    recognizer, clip = engine("recognizer", "pocketsphinx-live"), demo_corpus().clips[1]
+def test_pocketsphinx_has_words_before_the_audio_ends(standard):
+    recognizer, clip = engine("recognizer", "pocketsphinx-live"), standard.clips[0]
     recognizer.reset()
     for block in clip.load().samples[:48_000].reshape(-1, 320):
         recognizer.process(block)
     assert len(recognizer.so_far().split()) >= 4
     summary = run_matrix(
-        corpus=DEMO, speakers=1, clips=1, backends="raw", stt="pocketsphinx-live", vad="rms", measures=False
+        speakers=1, conditions="clean", backends="raw", stt="pocketsphinx-live", vad="rms", measures=False
     )
     (row,) = rows_of("out")
     assert (

@@ -16,7 +16,7 @@ from nulltest.audio.samples import Audio
 from nulltest.base.hashes import digest
 from nulltest.report.render import read_summary, render
 from nulltest.run.cache import Cache
-from nulltest.run.config import MatrixConfig, VadConfig, read_settings
+from nulltest.run.config import MatrixConfig, TurnsConfig, VadConfig, read_settings
 from nulltest.run.prepare import prepare
 
 STORED = FIXTURES / "format-1"
@@ -34,7 +34,15 @@ def assert_holds(now, stored):
         assert now == pytest.approx(stored, abs=1e-9)
 
 
-@pytest.mark.parametrize(("study", "name"), [("matrix", "benchmark.json"), ("vad", "vad.json")])
+@pytest.mark.parametrize(
+    ("study", "name"),
+    [
+        ("matrix", "benchmark.json"),
+        ("vad", "vad.json"),
+        ("turns", "turns.json"),
+        ("merged", "benchmark.json"),
+    ],
+)
 def test_a_run_folder_gives_the_figures_that_it_gave(study, name):
     summary = read_summary(STORED / study)
     assert_holds(json.loads(render(summary, "json")), json.loads((STORED / study / name).read_text()))
@@ -50,6 +58,18 @@ def test_configs_with_every_key():
     calls = read_settings(MatrixConfig, STORED / "calls.yaml", {})
     assert (calls.values.agent_channel, calls.values.group_by) == (1, ["carrier", "site"])
     assert len(calls.conditions([])[0].steps) == 6
+
+
+def test_a_turn_config_an_endpointer_and_an_onnx_engine_with_every_key():
+    turns = read_settings(TurnsConfig, STORED / "turns.yaml", {})
+    ((endpointer, model),) = turns.endpointers()
+    assert (turns.values.wer_turns, endpointer.leave, endpointer.prefix_ms, model.id) == (
+        2,
+        0.3,
+        300,
+        "smart-turn",
+    )
+    assert turns.backends([])[1].settings["states"] == {"h_in": "h_out"}
 
 
 def test_a_reply_that_was_paid_for_keeps_its_key():

@@ -103,8 +103,9 @@ def test_a_composed_conversation_sounds_where_its_truth_says(standard):
     assert np.array_equal(next(each for each in among if each.id == call.id).load().samples, audio)
     assert compose(standard_corpus(1, 6, 1), voices, 2).clips[0].turns != call.turns
     assert len(audio) > 120 * 16_000 and len(call.turns) == 9 and call.turns[0].speech[0][0] > 4 * 16_000
-    lengths = sorted((turn.speech[-1][1] - turn.speech[0][0]) / 16_000 for turn in call.turns)
-    assert lengths[2] <= 0.8 and lengths[3] > 2 and len(call.pieces) > len(call.turns)
+    short = [turn.speech for turn in call.turns if len(turn.text.split()) == 1]
+    assert len(short) == 3 and all(end - start <= 12_800 for ((start, end),) in short)
+    assert len(call.pieces) > len(call.turns)  # Hesitations.
     idle, talking = np.ones(len(audio), bool), np.zeros(len(audio), bool)
     for piece in call.pieces:
         source = piece.clip.load().samples

@@ -13,6 +13,7 @@ from nulltest.run.gating import openings_of
 from nulltest.run.turn_metrics import figures
 from nulltest.scoring import sweep
 from nulltest.scoring.frames import spans_from_seconds
+from nulltest.scoring.quantiles import compare_quantiles, quantile_interval
 from nulltest.scoring.turns import Clock, Timeline, score_turns, split_into_turns
 
 FRAME = 1600
@@ -57,14 +58,12 @@ def test_every_figure():
         "endableTurns": 3,
         "unendedTurns": 1,  # 27.5 is 5.5 s late.
         "missedTurns": 1,
-
-            "turnsShort": 1,
-            "turnsMedium": 0,
-            "turnsLong": 2,
-            "missedShort": 1,
-            "missedMedium": 0,
-            "missedLong": 0
-        ,
+        "turnsShort": 1,
+        "turnsMedium": 0,
+        "turnsLong": 2,
+        "missedShort": 1,
+        "missedMedium": 0,
+        "missedLong": 0,
         "falseStarts": 2,
         "falseBargeIns": 1,
         "idleSeconds": 22.4,  # 30, less the turns' 6.1 and six collars.
@@ -171,12 +170,15 @@ def test_a_gate_that_never_shuts_earns_no_verdict_for_its_few_barge_ins():
 
 
 def test_intervals_of_a_quantile_hold_the_truth():
-    from nulltest.scoring.quantiles import quantile_interval
-
     rng, speakers, held = np.random.default_rng(0), np.repeat(list("abcdefghij"), 9).tolist(), 0
+    held_change = 0
     for _ in range(400):
         values = np.repeat(rng.normal(0, 0.6, 10), 9) + rng.normal(0, 0.8, 90)
         value, (low, high) = quantile_interval(speakers, values, 0.9)
         assert value == np.quantile(values, 0.9, method="inverted_cdf")
         held += low < 1.2816 < high
-    assert held / 400 > 0.9
+        arms = (values + np.repeat(rng.normal(0, 0.2, 10), 9) + rng.normal(0, 0.4, 90) for _ in range(2))
+        low, high = compare_quantiles(speakers, *arms, 0.9, 1, 0, True).interval
+        held_change += low < 0 < high
+    print(f"A P90's interval holds the truth {held / 4}% of the time, and its change's {held_change / 4}%.")
+    assert min(held, held_change) / 400 > 0.9

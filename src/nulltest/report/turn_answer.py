@@ -58,7 +58,8 @@ def at_the_gate(summary: Record) -> list[Record]:
 
 def answer(summary: Record, quote: Quote = str) -> tuple[str, list[str]]:
     """A headline and its supporting points. `quote` escapes whatever a user named."""
-    labels, points = labels_of(summary, quote), []
+    labels = labels_of(summary, quote)
+    points: list[str] = []
     if not any(result["status"] != "failed" for result in summary["results"]):
         headline = "Nothing could be scored."
     else:
@@ -114,7 +115,8 @@ def _pipelines(words: Sequence[Record], names: Mapping[str, str], rate: str, quo
     pooled = [each for each in words if each["condition"] is None and each["wer"] is not None]
     for each in pooled:
         if each["backend"] == RAW:
-            yield f"On raw audio, what the gate lets through has a {rate} of {percent(each['wer'])}% with {quote(each['stt'])}."
+            level = f"a {rate} of {percent(each['wer'])}% with {quote(each['stt'])}"
+            yield f"On raw audio, what the gate lets through has {level}."
         elif each["werDelta"] is not None:
             ends = f", interval {interval(each['werDeltaInterval'])}" if each["werDeltaInterval"] else ""
             where = [
@@ -131,7 +133,8 @@ def _pipelines(words: Sequence[Record], names: Mapping[str, str], rate: str, quo
                 )
             ]
             change = f"{percent(each['werDelta'], '+.1f')} points{ends}"
-            yield f"{_PIPELINES[each['pipeline']]}, with {names[each['backend']]}: {each['verdict']} ({change}).{''.join(where)}"
+            name = f"{_PIPELINES[each['pipeline']]}, with {names[each['backend']]}"
+            yield f"{name}: {each['verdict']} ({change}).{''.join(where)}"
 
 
 def _enhancers(rivals: Sequence[Record], names: Mapping[str, str], quote: Quote) -> Iterator[str]:
@@ -159,7 +162,8 @@ def _endpointers(summary: Record, labels: Mapping[str, Mapping[str, str]], quote
             "value"
         ] is not None:
             answers = (
-                f"ends a turn after {figure(result, 'latencyMeanMs')} ms on average (P90 {figure(result, 'latencyP90Ms')})"
+                f"ends a turn after {figure(result, 'latencyMeanMs')} ms on average "
+                f"(P90 {figure(result, 'latencyP90Ms')})"
                 if result["latencyMeanMs"]["value"] is not None
                 else "ends no turn in time"
             )

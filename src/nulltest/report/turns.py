@@ -188,7 +188,8 @@ def _pipelines(summary: Record) -> Iterator[str]:
         )
         yield f"## Pipelines: {escape(stt)}"
         yield (
-            f"The {rate} of what the first detector and endpointer let through. Split gives the enhancer's output to the "
+            f"The {rate} of what the first detector and endpointer let through. "
+            "Split gives the enhancer's output to the "
             "detector and raw audio to the recognizer; enhanced gives it to both. Their turns are the same."
             + " The wait for the final transcript comes on top of the turn's latency."
             * streams
@@ -265,11 +266,12 @@ def _method(summary: Record) -> list[str]:
     return [
         f"Corpus: {escape(corpus['name'])}, as {streams} with {counted(corpus['turns'], 'turn')}, "
         f"{duration(corpus['seconds'])}. Seed {summary['seed']}. Speech labels: {escape(', '.join(corpus['labels']))}.",
-        "Latency runs from a turn's last labelled speech to the decision that it is over. It counts the enhancer's delay "
-        "and the wait for a block, but no computing time. A turn that has not ended after 4 s never ends. A false "
+        "Latency runs from a turn's last labelled speech to the decision that it is over. It counts the "
+        "enhancer's delay and the wait for a block, but no computing time. "
+        "A turn that has not ended after 4 s never ends. A false "
         "barge-in is a start with no speech of the caller's while the agent speaks, for each minute of that.",
-        f"Intervals are {clustering(summary['clusteredBy'])}. For each figure, those of its changes hold jointly with 95% "
-        f"confidence for the {counted(families['pooled'], 'pooled comparison')}, and again for the "
+        f"Intervals are {clustering(summary['clusteredBy'])}. For each figure, those of its changes hold "
+        f"jointly with 95% confidence for the {counted(families['pooled'], 'pooled comparison')}, and again for the "
         f"{counted(families['cells'], 'cell')}. Delays are compared on the turns that have one in both arms.",
         f"Hardware: {escape(summary['hardware'])}.",
     ]

@@ -1,7 +1,7 @@
 """Intervals and verdicts for quantiles of clustered values.
 
 A quantile is the least value with that share at or under it. The jackknife fails for quantiles, so the
-standard error is from a seeded bootstrap of whole clusters, and is then used as in `verdicts`.
+standard error of a difference is from a seeded bootstrap of whole clusters, and is then used as in `verdicts`.
 """
 
 import math
@@ -10,7 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from nulltest.scoring.verdicts import MIN_CLUSTERS, Comparison, Estimate, Values, judge, too_few
+from nulltest.scoring.verdicts import (
+    MIN_CLUSTERS,
+    Comparison,
+    Estimate,
+    Values,
+    jackknife_error,
+    judge,
+    too_few,
+)
 
 _DRAWS = 200
 _MOST_CLUSTERS = 50  # More are dealt into this many groups.
@@ -41,12 +49,20 @@ def _estimate(found: Values, clusters: int) -> Estimate:
 def quantile_interval(
     clusters: Sequence[str], values: Values, share: float
 ) -> tuple[float, tuple[float, float] | None]:
-    members, weights = _weights(clusters)
-    found = _quantiles(members, weights, values, share)
-    if weights.shape[1] < MIN_CLUSTERS:
-        return float(found[0]), None
-    whole = _estimate(found, weights.shape[1])
-    return whole.delta, (whole.delta - whole.half_width(1), whole.delta + whole.half_width(1))
+    """Woodruff's interval: the quantiles at the ends of an interval for the share under the estimate."""
+    members = np.unique(clusters, return_inverse=True)[1]
+    value, sizes = float(np.quantile(values, share, method="inverted_cdf")), np.bincount(members)
+    if len(sizes) < MIN_CLUSTERS:
+        return value, None
+    under = np.bincount(members, values <= value)
+    error = jackknife_error((under.sum() - under) / (sizes.sum() - sizes))
+    reach = Estimate(share, max(error, math.sqrt(share * (1 - share) / len(values))), len(sizes)).half_width(
+        1
+    )
+    low, high = np.quantile(
+        values, np.clip([share - reach, share + reach], 0, 1), method="inverted_cdf"
+    ).tolist()
+    return value, (low, high)
 
 
 def compare_quantiles(
