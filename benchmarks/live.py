@@ -92,9 +92,8 @@ def main() -> bool:
         )
     )
     for rate, backend in ((16_000, "wiener"), (8000, "wiener"), (24_000, "wiener"), (16_000, "rnnoise")):
-        print(
-            f"       {backend} at {rate} Hz: resamplers hold events back by up to {held_back_ms(audio.at(rate), backend):.0f} ms"
-        )
+        late = held_back_ms(audio.at(rate), backend)
+        print(f"       {backend} at {rate} Hz: resamplers hold events back by up to {late:.0f} ms")
     return all(met)
 
 

@@ -58,12 +58,13 @@ def test_pipecats_rnnoise_filter_gives_what_it_gives_in_pipecat():
 
 def test_any_filter_with_its_key_from_the_environment(monkeypatch):
     Path("vendor.py").write_text(FILTER)
-    for name, extra in (("good", ""), ("dud", "settings: {works: false}"), ("bad", ""), ("unset", "")):
+    for name, extra in (("good", ""), ("dud", "settings: {works: false}"), ("unset", "")):
         Path(f"{name}.yaml").write_text(
             f"adapter: vendor.py:Vendor\nsecrets: {{access_key: {name.upper()}_KEY}}\n{extra}"
         )
-    for name, key in (("GOOD", "right-key"), ("DUD", "right-key"), ("BAD", "wrong-key")):
+    for name, key in (("GOOD", "right-key"), ("DUD", "right-key")):
         monkeypatch.setenv(f"{name}_KEY", key)
+    Path("bad.yaml").write_text("adapter: vendor.py:Vendor\nsettings: {access_key: wrong-key}")  # Typed in.
     backends = ["good.yaml", "dud.yaml", "bad.yaml", "unset.yaml"]
     summary = run_matrix(**OFFLINE, speakers=1, clips=1, backends=backends, stt=f"{FAULTS}:Loudness", jobs=1)
     good, dud, bad, unset = summary["backends"][1:]

@@ -98,6 +98,7 @@ def test_another_baseline_is_compared_as_well_as_raw():
     )
     for name in ("sound", "wiener"):
         assert arm(against, name)["againstRaw"].items() <= arm(plain, name).items()
+    assert run_matrix(**QUICK, backends=HALVES, baseline="Wiener")["pooled"][1] == against["pooled"][2]
     assert "Against raw:" in render(against, "md")
 
 
@@ -112,6 +113,7 @@ def test_another_baseline_is_compared_as_well_as_raw():
         ),
         ("VoiceBank-DEMAND", ["LibriSpeech dev-clean", "ESC-50"], []),
         ("Fisher, CallHome", ["callhome.csv"], [("callhome.csv", None)]),
+        ("Our calls, with noise", ["calls", "noise"], []),
         (None, ["ESC-50"], []),
     ],
 )

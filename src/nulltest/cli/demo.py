@@ -30,5 +30,6 @@ def command(
         "conditions": ["clean", "noise_snr0", "competing_snr5"],
         "backends": ["passthrough", "wiener", "deepfilternet3"],
         "vad": "silero:faster-whisper",
+        "measures": False,
     }
     conduct(matrix_study, read_settings(MatrixConfig, None, demo | {"jobs": jobs, "out": out}))

@@ -13,6 +13,7 @@ from nulltest.audio.samples import Audio, Samples
 from nulltest.data.synthetic import demo_corpus
 from nulltest.engines.delay import claimed_delay, delay_to_remove
 from nulltest.engines.driver import enhance, feed, takes_far_end, whole_blocks
+from nulltest.engines.enhancers.pipecat_filter import PipecatFilter
 from nulltest.engines.loading import Declared
 from nulltest.engines.probe import PASSES, blocks_for, lag_of, one_core
 from nulltest.engines.protocols import Enhancer
@@ -97,7 +98,8 @@ def check_delay(enhancer: Enhancer, declared: Declared) -> list[Finding]:
     lag, claimed = lag_of(enhancer, samples, _after_reset(enhancer, samples)), claimed_delay(declared)
     removed, mismatch = delay_to_remove(declared, lag)
     with_block = 1000 * ((claimed if lag is None else lag) + enhancer.block_size) / enhancer.sample_rate
-    text = mismatch or f"It declares {claimed} samples and lags by {lag}."
+    claim = "no delay" if isinstance(enhancer, PipecatFilter) else f"{claimed} samples"
+    text = mismatch or f"It declares {claim} and lags by {lag}."
     return [
         Finding(
             "delay",

@@ -186,7 +186,7 @@ def _from_yaml(kind: Kind, name: str, path: Path) -> EngineSpec:
             spec = find_engine(kind, entry.base, path.parent)
         if spec.adapter is None:
             raise InputError(
-                f"'{entry.base or entry.adapter}' is no engine. Write file.py:Class or a built-in."
+                f"'{entry.base or entry.adapter}' is no engine. Write onnx, file.py:Class or a built-in."
             )
     except InputError as error:
         raise InputError(f"{file.where(('base' if entry.base else 'adapter',))}: {error}") from None

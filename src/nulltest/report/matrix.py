@@ -100,7 +100,9 @@ def _pooled(summary: Record, stt: str) -> str:
 
 def _label(backend: Record) -> str:
     notes = ["not verified to stream"] * (not backend.get("streamed", True))
-    notes += ["trained on this corpus"] * any(not each["via"] for each in backend["trainingOverlap"])
+    notes += ["trained on a data set of the test"] * any(
+        not each["via"] for each in backend["trainingOverlap"]
+    )
     return escape(backend["label"]) + f" ({'; '.join(notes)})" * bool(notes)
 
 

@@ -36,6 +36,7 @@ _IN_WORDS = {
     "falseBargeInsPerMinute": "false barge-ins",
     "heldOpen": "time held open",
     "missed": "missed turns",
+    "onsetDelayMs": "onset delay",
     "clippedSpeech": "clipped speech",
 }
 _PIPELINES = {"split": "The split pipeline", "enhanced": "Enhanced audio to both"}
@@ -73,6 +74,11 @@ def answer(summary: Record, quote: Quote = str) -> tuple[str, list[str]]:
         points += _pipelines(words, labels["backend"], rate_name(summary["unit"]), quote)
         points += _enhancers(rivals, labels["backend"], quote)
         points += _endpointers(summary, labels, quote)
+    points += [
+        f"{labels['backend'][each['id']]} was processed elsewhere, so its own delay is missing from its latencies."
+        for each in summary["backends"]
+        if not each["streamed"]
+    ]
     points += not_run(
         [*summary["detectors"], *summary["backends"], *summary["endpointers"], *summary["recognizers"]], quote
     )
@@ -166,6 +172,8 @@ def _endpointers(summary: Record, labels: Mapping[str, Mapping[str, str]], quote
                 f"(P90 {figure(result, 'latencyP90Ms')})"
                 if result["latencyMeanMs"]["value"] is not None
                 else "ends no turn in time"
+                if result["neverEnds"]["of"]
+                else "has no latency, as no turn has a second of audio after it"
             )
             yield (
                 f"On raw audio in {quote(first)}, {labels['endpointer'][result['endpointer']]} {answers}, "

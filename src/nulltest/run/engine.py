@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from nulltest.engines.imports import Code
 from nulltest.engines.loading import Declared
 from nulltest.engines.probe import Probe
+from nulltest.engines.secrets import shown_settings
 from nulltest.engines.spec import EngineSpec
 from nulltest.engines.weights import Weights, path_digest
 from nulltest.scoring.frames import LABEL_RATE
@@ -103,7 +104,7 @@ class Engine:
             "trainedOn": spec.trained_on,
             "caveat": " ".join(filter(None, [stated("caveat"), *spec.findings.values(), *self.findings]))
             or None,
-            "settings": spec.settings,
+            "settings": shown_settings(spec),
             "weightsSha256": self.weights_sha256,
             "packages": self.code.packages,
             "key": self.key or None,

@@ -3,8 +3,8 @@
 import gzip
 import os
 from collections.abc import Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from nulltest.base.errors import InputError
 from nulltest.base.languages import ENGLISH
 from nulltest.conditions.condition import STANDARD, Condition
 from nulltest.data.corpus import Corpus
-from nulltest.engines.registry import STANDARD_BACKENDS, built_in_enhancers
+from nulltest.engines.registry import STANDARD_BACKENDS, built_in_enhancers, find_engine
 from nulltest.engines.spec import EngineSpec
 from nulltest.run import folder
 from nulltest.run.bench import Bench
@@ -84,6 +84,7 @@ class Plan:
     conditions: list[Condition]
     backends: list[EngineSpec]
     detectors: list[EngineSpec]
+    baseline: str
 
 
 def plan_of(settings: Settings[MatrixConfig], backends: Sequence[str] = STANDARD_BACKENDS) -> Plan:
@@ -97,8 +98,16 @@ def plan_of(settings: Settings[MatrixConfig], backends: Sequence[str] = STANDARD
             NARROWBAND_BACKENDS if config.experiment else built_in_enhancers() if config.suite else backends
         ),
         settings.engines("vad", "detector", NARROWBAND_VAD if config.experiment else DEFAULT_VAD),
+        config.baseline,
     )
     settings.engines("stt", "recognizer", [])
+    # A baseline that is no engine's name may still be the id of one in the run, which only loading it shows.
+    with suppress(InputError):
+        baseline = find_engine("backend", config.baseline, settings.folder("baseline"))
+        known = any({spec.name, spec.id} & {baseline.name, baseline.id or ""} for spec in plan.backends)
+        plan = replace(
+            plan, backends=[*plan.backends, *[baseline] * (not known)], baseline=baseline.id or baseline.name
+        )
     if ordered := next((spec for spec in plan.detectors if spec.carries_state), None):
         raise InputError(
             f"{settings.where(('vad',))}: '{ordered.name}' carries its state from file to file, "
@@ -134,7 +143,7 @@ def run_plan(
             prepare(bench, specs) for specs in (recognizer_specs, plan.backends, plan.detectors)
         )
         baseline = find_baseline(
-            config.baseline, [engine.record() for engine in backends], settings.where(("baseline",))
+            plan.baseline, [engine.record() for engine in backends], settings.where(("baseline",))
         )
 
         def described() -> dict[str, Any]:

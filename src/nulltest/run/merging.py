@@ -8,6 +8,7 @@ from nulltest.base.errors import InputError
 from nulltest.engines.registry import PASSTHROUGH, RAW
 from nulltest.run.matrix_summary import text_warnings
 from nulltest.run.suite import definition, suite_record
+from nulltest.scoring.signals import MEASURES
 from nulltest.scoring.words import WordCounts, word_counts, word_keys
 
 Row = dict[str, Any]
@@ -34,6 +35,10 @@ def merged(runs: Sequence[Stored]) -> tuple[Row, list[Row]]:
     for other in others:
         _check_alike(first, other, raw)
         own_raw = {_place(row): row for row in _rows_of(other, RAW)}
+        for place, row in raw.items():  # One run may have been made without the measures, or without PESQ.
+            row |= {
+                key: own_raw[place][key] for key in MEASURES if row.get(key) is None and key in own_raw[place]
+            }
         joined = []
         for backend in other.run["backends"]:
             own = [_with_control(row, own_raw, raw) for row in _rows_of(other, backend["id"])]

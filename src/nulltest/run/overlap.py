@@ -21,8 +21,17 @@ _FAMILIES = (
         "LibriVox",
     ),
     _Family("ESC-50", r"esc.?[15]0", rf"freesound|\bfsd|{_DNS}", "Freesound"),
-    _Family("the Aachen rooms", r"aachen|\bair\b", r"slr.?28|dns\D{0,12}[2-5]\b", "OpenSLR 28"),
+    _Family(
+        "the Aachen rooms",
+        r"aachen|\bair[-_ ](wav|rir|database)",
+        r"slr.?28|dns\D{0,12}[2-5]\b",
+        "OpenSLR 28",
+    ),
     _Family("VoiceBank-DEMAND", r"voice.?bank|vctk|valentini", rf"\bdemand\b|{_DNS}", "DEMAND"),
+)
+# A folder with such a name says nothing of what is in it.
+_COMMON = re.compile(
+    r"(?i).{0,2}|(audio|call|clean|corpus|data(set)?|noise|noisy|recording|rir|room|speech|test|train|voice)s?"
 )
 
 
@@ -39,7 +48,8 @@ def overlaps(trained_on: str | None, tested: list[str]) -> list[dict[str, Any]]:
         text = str(trained_on)
         family = next((family for family in _FAMILIES if re.search(family.own, name, re.I)), None)
         if family is None:
-            if re.search(rf"(?<!\w){re.escape(name.rsplit('.', 1)[0] or name)}(?!\w)", text, re.I):
+            stem = name.rsplit(".", 1)[0] or name
+            if not _COMMON.fullmatch(stem) and re.search(rf"(?<!\w){re.escape(stem)}(?!\w)", text, re.I):
                 found[name] = None
         elif re.search(f"{family.own}|{family.kin}", text, re.I):
             found[family.name] = None if re.search(family.own, text, re.I) else family.place

@@ -60,6 +60,7 @@ class TurnWork:
         speech = tuple(span for turn in truth.turns for span in turn)
         ideal = frames_inside(speech, _IDEAL_BLOCK, truth.length // _IDEAL_BLOCK).astype(np.float32)
         done.sweeps.append(sweep(truth, ideal, _IDEAL_BLOCK, Clock()))
+        done.sweeps = [np.array(each, dtype="<f4") for each in done.sweeps]
         return done
 
     def _gates(self, stream: Stream, truth: Timeline, done: Done) -> list[Openings | EngineFault]:
