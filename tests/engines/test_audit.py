@@ -40,7 +40,7 @@ def failed(audit):
         ("SquashesLoudSpeech", {"gain"}, "changes by +0.0 dB at -50 dBFS"),
         ("OverflowsWhenClipped", {"output"}, "NaN or infinity"),
         ("DropsSamples", {"output"}, "shape (159,)"),
-        ("Stalls", {"timing"}, "10 of 500 blocks were late in every pass"),
+        ("Stalls", {"timing"}, "of 500 blocks were late in its best pass"),
         ("Segfaults", {"output"}, "Segmentation fault"),
         ("CannotStart", {"output"}, "no licence key"),
     ],

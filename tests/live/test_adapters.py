@@ -50,6 +50,24 @@ def test_in_pipecat_the_recognizer_gets_raw_audio_and_pipecats_strategies_get_th
     assert any(isinstance(frame, frames.UserStartedSpeakingFrame) for frame in down)
 
 
+def test_in_pipecat_speech_ends_when_the_caller_mutes():
+    from pipecat.frames import frames
+    from pipecat.tests.utils import SleepFrame, run_test
+
+    from nulltest.live.pipecat import FrontEndProcessor
+
+    async def run():
+        processor = FrontEndProcessor(front_end("pipecat:vad"), audio_idle_timeout=0.3)
+        sent = [frames.InputAudioRawFrame(PCM[:60_000].tobytes(), 24_000, 1), SleepFrame(2)]
+        return (await run_test(processor, frames_to_send=sent, start_timeout=30))[0]
+
+    names = [type(frame).__name__ for frame in asyncio.run(run())]
+    assert [name for name in names if "VAD" in name] == [
+        "VADUserStartedSpeakingFrame",
+        "VADUserStoppedSpeakingFrame",
+    ]
+
+
 def livekit_frames():
     from livekit import rtc
 

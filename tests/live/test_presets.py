@@ -1,6 +1,7 @@
 """Each preset against the real package, on the same audio."""
 
 import asyncio
+import inspect
 import json
 from pathlib import Path
 
@@ -71,6 +72,14 @@ def test_pipecats_volume(rate):
         tracker.update(block.tobytes(), rate)
         smoothed += 0.2 * (tracker.volume - smoothed)
         assert volume(block / np.float32(32768)) == pytest.approx(smoothed, abs=1e-5)
+
+
+def test_pipecats_wait_without_a_turn_model():
+    from pipecat.turns.user_stop import SpeechTimeoutUserTurnStopStrategy
+
+    preset = find_endpointer("pipecat:vad")[0]
+    wait = inspect.signature(SpeechTimeoutUserTurnStopStrategy).parameters["user_speech_timeout"].default
+    assert preset.turn_silence_ms == preset.silence_ms + 1000 * wait
 
 
 def test_pipecats_smart_turn(monkeypatch):

@@ -14,7 +14,7 @@ from support import FAULTS, FIXTURES, OFFLINE, arm, cli, corpus_at, mirrored, pi
 
 from nulltest import InputError, run_matrix
 from nulltest.audio.reading import read_audio
-from nulltest.report.render import render
+from nulltest.report.render import read_summary, render
 
 QUICK = OFFLINE | {"clips": 1, "conditions": ["clean", "noise_snr5"], "stt": f"{FAULTS}:Loudness", "jobs": 1}
 
@@ -101,9 +101,33 @@ def test_files_of_another_input_or_none_or_broken_are_refused(sent):
     with pytest.raises(InputError, match=r"none of its 0 audio files is for this run.*--save-audio"):
         run_matrix(**QUICK, backends="files:cache")
     sent[0].write_bytes(b"")
-    soundfile.write(sent[1], np.ones(100) / 2, 16_000)
-    with pytest.raises(InputError, match=r"(?s)2 problems.*lasts 0.0 s, and its input"):
+    soundfile.write(sent[1], soundfile.read(sent[1])[0][:-16_000], 16_000)
+    with pytest.raises(InputError, match=r"(?s)2 problems.*Ask for it whole"):
         run_matrix(**QUICK, backends="files:sent/audio/wiener")
+
+
+def test_each_files_own_lag_is_removed_and_a_file_serves_only_its_own_condition(sent):
+    Path("back/noise_snr5").mkdir(parents=True)
+    for index, file in enumerate(Path("sent/audio/raw/noise_snr5").iterdir()):
+        late = np.pad(soundfile.read(file)[0], (400 + 10 * index, 0))
+        name = file.name.partition(".")[0] if index else f"{file.stem}Enhanced"
+        soundfile.write(f"back/noise_snr5/{name}.wav", np.column_stack([0 * late, late]), 16_000, "FLOAT")
+    summary = run_matrix(**QUICK | {"measures": True}, backends="files:back", channel=1)
+    cells = arm(summary, "files:back")["conditions"]
+    assert (cells["clean"]["status"], cells["noise_snr5"]["residualDb"]) == ("failed", -100)
+    assert "files:back (3 failed, so on other clips)" in render(summary, "md")
+
+
+def test_on_clean_speech_si_sdr_has_no_change_and_engines_with_one_id_stay_apart():
+    for folder, floor in (("a", -3), ("b", -30)):
+        Path("w.py").write_text(
+            f"from nulltest.engines.enhancers.wiener import Wiener\nw = Wiener(floor_db={floor})"
+        )
+        study = QUICK | {"measures": True, "conditions": "clean", "speakers": 1}
+        summary = run_matrix(**study, backends="w.py:w", out=folder)
+    assert set(summary["pooled"][1]["measureChanges"]) == {"stoi", "pesq"}
+    merged = read_summary(Path("a"), Path("b"), Path("b"))
+    assert [each["id"] for each in merged["backends"]] == ["raw", "wiener", "wiener (2)"]
 
 
 def test_a_vendors_copy_of_the_users_own_files_is_matched_by_name():
@@ -165,5 +189,8 @@ def test_enhance_keeps_rate_and_length_and_never_overwrites_its_input():
     assert cli("enhance", "call.wav", "o.flac", "--backend", "passthrough", "--channel", 1).returncode == 0
     assert soundfile.read("o.flac") == (pytest.approx(call[:, 1], abs=1e-6), 22_050)
     assert cli("enhance", "call.wav", ".", "--backend", "wiener").returncode == 2
+    Path("kept").mkdir()
+    Path("kept/o.wav").write_text("mine")
+    assert "give --overwrite" in cli("enhance", "o.flac", "kept", "--backend", "wiener").stderr
     failed = cli("enhance", "o.flac", "nan.wav", "--backend", f"{FAULTS}:GivesNan")
     assert failed.returncode == 3 and "NaN" in failed.stderr and not Path("nan.wav").exists()

@@ -68,7 +68,10 @@ def test_every_figure():
         "falseBargeIns": 1,
         "idleSeconds": 22.4,  # 30, less the turns' 6.1 and six collars.
         "agentSeconds": 3,
-        "heldOpenSeconds": 5.25,  # 0.3, 0.2, and from 22.25 to 27.
+        "replies": 1,
+        "interruptedReplies": 1,
+        "heldOverAgentSeconds": 0.8,
+        "heldOpenSeconds": 6.25,  # From 14 to 14.8, 17 to 17.7, and 22.25 to 27.
         "speechSeconds": 5,
         "clippedSeconds": 0.2,  # The first 100 ms, and the short answer.
         "latenciesMs": [700, None, None],
@@ -86,9 +89,17 @@ def test_an_enhancers_delay_and_block_only_make_the_two_delays_longer():
     ("settings", "changed"),
     [
         ({"prefix_ms": 300}, {"clippedSeconds": 0.1}),
-        ({"turn_silence_ms": 1100}, {"cutTurns": 0, "cutPauses": 0, "latenciesMs": [1300, None, None]}),
-        ({"silence_ms": 300}, {"cutPauses": 2, "latenciesMs": [500, None, None]}),
-        ({"barge_in_ms": 900}, {"falseBargeIns": 0}),  # 14 to 14.8 is too short.
+        (
+            {"turn_silence_ms": 1100},
+            {"cutTurns": 0, "cutPauses": 0, "latenciesMs": [1300, None, None]}
+            | {"heldOpenSeconds": 7.45, "heldOverAgentSeconds": 1.4},
+        ),
+        (
+            {"silence_ms": 300},
+            {"cutPauses": 2, "latenciesMs": [500, None, None]}
+            | {"heldOpenSeconds": 5.85, "heldOverAgentSeconds": 0.6},
+        ),
+        ({"barge_in_ms": 900}, {"falseBargeIns": 0, "interruptedReplies": 0}),  # 14 to 14.8 is too short.
     ],
 )
 def test_what_each_setting_changes(settings, changed):
@@ -114,6 +125,8 @@ def test_an_earlier_false_start_that_ends_as_the_caller_begins_is_no_cutoff():
 def test_a_turn_that_the_recording_cuts_short_is_not_blamed_on_the_gate():
     found = scored(timeline([(28, 29.8)]), [(28, 30)])
     assert (found["endableTurns"], found["unendedTurns"], found["missedTurns"]) == (0, 0, 0)
+    slow, quick = (scored(timeline([(27, 28.8)]), [(27, 28.8)], silence_ms=wait) for wait in (1500, 500))
+    assert (slow["unendedTurns"], slow["latenciesMs"], quick["latenciesMs"]) == (0, [None], [500])
     assert scored(timeline(), [(0, 30)])["heldOpenSeconds"] == 30 and scored(CALL, [])["missedTurns"] == 3
 
 
@@ -135,16 +148,17 @@ def test_the_sweep_gives_what_the_state_machine_gives(runs, index):
         found["unendedTurns"] + found["missedTurns"]
     )
     assert sweep.sweep(CALL, scores, FRAME, Clock(80, 160))[index].tolist() == pytest.approx(
-        [3, found["cutTurns"], len(waits), sum(waits)]
+        [3, found["cutTurns"], len(waits), sum(waits), found["unendedTurns"] + found["missedTurns"]]
     )
 
 
 def test_a_setting_is_scored_on_speakers_who_did_not_choose_it():
-    quick, slow = [10, 0, 10, 3000], [10, 0, 10, 9000]
-    speakers = np.array([[quick, slow]] * 4 + [[[10, 5, 10, 3000], slow]], dtype=float)
+    quick, slow = [10, 0, 10, 3000, 0], [10, 0, 10, 9000, 0]
+    speakers = np.array([[quick, slow]] * 4 + [[[10, 5, 10, 3000, 0], slow]], dtype=float)
     assert sweep.quickest(speakers.sum(axis=0), 0.1) == 0 and sweep.frontier(speakers.sum(axis=0)) == [1, 0]
+    assert sweep.quickest(np.array([[10, 0, 10, 39_000, 9]], dtype=float), 0.1) is None  # It mostly fails.
     # The one who is cut off often gets the quick setting from the others, and makes them choose the slow one.
-    assert sweep.held_out(speakers, 0.1).tolist() == [slow] * 4 + [[10, 5, 10, 3000]]
+    assert sweep.held_out(speakers, 0.1).tolist() == [slow] * 4 + [[10, 5, 10, 3000, 0]]
     assert math.isclose(sweep.rates(sweep.held_out(speakers, 0.1).sum(axis=0))[1], 780)
 
 
@@ -167,6 +181,25 @@ def test_a_gate_that_never_shuts_earns_no_verdict_for_its_few_barge_ins():
         figures(rows(SCORES, start_ms=400), rows(SCORES), "speaker", 1)["falseStartsPerMinute"]["verdict"]
         == "better"
     )
+
+
+def test_nor_does_raw_in_a_pool_where_it_is_stuck_in_one_condition_or_over_the_echo():
+    def pool(high):
+        return rows(high) + [row | {"condition": name} for name in "de" for row in rows(SCORES[:3])]
+
+    bursts = [*SCORES[:3], (13.2, 13.4), (14.5, 14.7), (15.5, 15.7)]
+    for stuck in ([(0, 30)], [*SCORES[:3], (13.1, 16)]):
+        found = figures(pool(bursts), pool(stuck), "speaker", 1)
+        assert (
+            found["falseBargeInsPerMinute"]["delta"] > 0
+            and found["falseBargeInsPerMinute"]["cause"] == "gate held open"
+        )
+        assert found["repliesInterrupted"]["delta"] == 0
+
+
+def test_a_blip_is_no_barge_in_for_running_into_the_callers_own_speech():
+    found = scored(timeline([(3, 5)]), [(2, 2.2), (3, 5)], turn_silence_ms=1500, barge_in_ms=900)
+    assert (found["falseStarts"], found["falseBargeIns"], found["interruptedReplies"]) == (1, 0, 0)
 
 
 def test_intervals_of_a_quantile_hold_the_truth():

@@ -12,7 +12,10 @@ def command(
     ] = None,
     reference: Annotated[
         tuple[Path, Path] | None,
-        Option(metavar="IN OUT", help="An input file, and the author's offline output for it."),
+        Option(
+            metavar="IN OUT",
+            help="An input file, and the author's offline output for it. Of each, the first channel.",
+        ),
     ] = None,
     form: Annotated[Literal["md", "json"], Option("--format", case_sensitive=False)] = "md",
     timeout: options.Timeout = None,

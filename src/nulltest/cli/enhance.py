@@ -13,6 +13,7 @@ def command(
     backend: Annotated[
         str, Option(metavar="ENGINE", help="An enhancer: a name, a YAML file or file.py:Class.")
     ],
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace files that the folder OUT has.")] = False,
     channel: options.Channel = None,
     agent_channel: options.AgentChannel = None,
     jobs: options.Jobs = None,
@@ -34,7 +35,7 @@ def command(
 
     with working() as progress:
         done = enhance_files(
-            source, target, backend, read_settings(StudyConfig, None, given).values, progress
+            source, target, backend, overwrite, read_settings(StudyConfig, None, given).values, progress
         )
     if done.written:
         print(f"Wrote {counted(done.written, 'file')}: {target}")

@@ -170,12 +170,12 @@ def check_timing(enhancer: Enhancer) -> list[Finding]:
                 row[index] = 1000 * (time.perf_counter() - begun)
     times, budget = times[1:], 1000 * enhancer.block_size / enhancer.sample_rate
     median, p99, worst = np.percentile(times, [50, 99, 100]).tolist()
-    # Another program can slow any one call. A block that is late in every pass is the engine's doing.
-    always_late = int(np.count_nonzero(times.min(axis=0) > budget))
+    # Another program can slow any one pass. What is late even in the best is the engine's doing.
+    always_late = int((times > budget).sum(axis=1).min())
     text = (
         f"A block of {budget:g} ms takes {median:.2f} ms (median), {p99:.2f} (p99) and {worst:.2f} (worst)."
     )
-    late = f" {always_late} of {len(blocks)} blocks were late in every pass." * bool(always_late)
+    late = f" {always_late} of {len(blocks)} blocks were late in its best pass." * bool(always_late)
     figures = {
         "blockMs": budget,
         "medianMs": median,

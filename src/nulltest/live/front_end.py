@@ -64,7 +64,7 @@ class FrontEnd:
             raise InputError(
                 f"pipeline: '{pipeline}' is not known. Give 'split' or 'enhanced'; backend 'raw' is neither."
             )
-        self._settings, model = find_endpointer(os.fspath(endpointer))
+        self.settings, model = find_endpointer(os.fspath(endpointer))
         self._enhancer, self._detector = live_engine("backend", backend), live_engine("detector", vad)
         self._model: Any = built(model) if model else None
         self._passes_enhanced = pipeline == "enhanced"
@@ -82,7 +82,7 @@ class FrontEnd:
                     f"sample_rate: {sample_rate!r} is not from 4000 to 384000. Give it in hertz."
                 )
             self.sample_rate = int(sample_rate)
-        rate, settings = self.sample_rate, self._settings
+        rate, settings = self.sample_rate, self.settings
         self._driver, self._clock = None, Clock()
         if self._enhancer:
             self._driver = Driver(self._enhancer, rate, self._delay)
@@ -93,6 +93,7 @@ class FrontEnd:
         self._machine = Machine(settings, 1000 * self.frame_seconds, self._finished if self._model else None)
         self._judged = Tape((JUDGED_MS // 1000 + 1) * self._rate) if self._model else None
         self._tape, self._released = Tape((KEPT_S + _SPARE_S) * rate), 0
+        self._quiet_since = 0
         self._starts, self._ends = {"turn": 0, "speech": 0}, {"turn": 0, "speech": 0}
 
     def push(self, chunk: Any, far_end: Any = None) -> Update:
@@ -118,9 +119,10 @@ class FrontEnd:
     def flush(self) -> Update:
         """Ends the call: gives the audio that is still inside, ends an open turn, and resets."""
         update, machine = self._take(_NOTHING, None, True), self._machine
+        quiet = machine.frames - machine.gate.run if machine.gate.speaking else self._quiet_since
         kinds: list[Kind] = ["speech_end"] if machine.gate.speaking else []
         kinds += ["turn_end"] if machine.turn_since is not None else []
-        update.events.extend(self._event(Step(kind, machine.frames, machine.frames)) for kind in kinds)
+        update.events.extend(self._event(Step(kind, machine.frames, quiet)) for kind in kinds)
         self.reset()
         return update
 
@@ -162,10 +164,10 @@ class FrontEnd:
             self._sample(step.frames),
         )
         if edge == "start":
-            prefix = self._settings.prefix_ms / 1000 / seconds
+            prefix = self.settings.prefix_ms / 1000 / seconds
             self._starts[level] = max(self._sample(step.since - prefix), self._ends[level])
         else:
-            self._ends[level] = end
+            self._ends[level], self._quiet_since = end, step.since
         audio = self._tape.read(max(self._starts[level], end - KEPT_S * self.sample_rate), end)
         time = float(self._clock.known_at(step.frames * self._size * LABEL_RATE / self._rate)) / LABEL_RATE
         return Event(step.kind, time, step.frames * seconds, step.since * seconds, audio)

@@ -50,6 +50,10 @@ def _is_filtered(cell: Record, raw: Record | None) -> bool:
     return bool(cell["sdrDb"] - cell["siSdrDb"] > raw["sdrDb"] - raw["siSdrDb"] + _FILTERED_DB)
 
 
+def _failed(cell: Record) -> str:
+    return f" ({cell['failedClips']:,} failed, so on other clips)" if cell["failedClips"] else ""
+
+
 def points(summary: Record, labels: Mapping[str, str]) -> Iterator[str]:
     """Where there are no word errors to speak of, the measures are the answer."""
     for name, cell in (measured := _measured(summary)).items():
@@ -61,7 +65,7 @@ def points(summary: Record, labels: Mapping[str, str]) -> Iterator[str]:
                 for key in ("sdrDb" if _is_filtered(cell, measured.get(RAW)) else "siSdrDb", "stoi", "pesq")
                 if cell[key] is not None
             )
-            yield f"{labels[name]} against the clean speech: {listed(said)}."
+            yield f"{labels[name]}{_failed(cell)} against the clean speech: {listed(said)}."
 
 
 def section(summary: Record) -> Iterator[str]:
@@ -84,7 +88,10 @@ def section(summary: Record) -> Iterator[str]:
         "“better” must also survive leaving out any one speaker or recording. Inputs that are "
         "the clean speech itself count only if there are no others."
     )
-    rows = [[labels[backend], *(shown(cell, name) for name in names)] for backend, cell in measured.items()]
+    rows = [
+        [labels[backend] + _failed(cell), *(shown(cell, name) for name in names)]
+        for backend, cell in measured.items()
+    ]
     yield table(["Backend", *(_NAMES[name] + " dB" * name.endswith("Db") for name in names)], rows)
     if any("‡" in text for row in rows for text in row[1:]):
         yield "‡ The engine filters the speech or shifts its phase. This measure counts that as damage: read SDR."

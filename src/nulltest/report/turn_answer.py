@@ -20,6 +20,7 @@ FIGURES = {
     "cutoffsPerPause": ("Pauses cut %", 100, ".1f"),
     "neverEnds": ("Never end %", 100, ".1f"),
     "falseBargeInsPerMinute": ("False barge-ins a min", 1, ".1f"),
+    "repliesInterrupted": ("Replies interrupted %", 100, ".0f"),
     "falseStartsPerMinute": ("False starts a min", 1, ".1f"),
     "heldOpen": ("Held open %", 100, ".1f"),
     "missed": ("Missed %", 100, ".1f"),
@@ -34,6 +35,7 @@ _IN_WORDS = {
     "cutoffsPerTurn": "cutoffs",
     "neverEnds": "turns that never end",
     "falseBargeInsPerMinute": "false barge-ins",
+    "repliesInterrupted": "interrupted replies",
     "heldOpen": "time held open",
     "missed": "missed turns",
     "onsetDelayMs": "onset delay",
@@ -167,18 +169,22 @@ def _endpointers(summary: Record, labels: Mapping[str, Mapping[str, str]], quote
         if (result["backend"], result["vad"], result["condition"]) == scope and result["missed"][
             "value"
         ] is not None:
-            answers = (
-                f"ends a turn after {figure(result, 'latencyMeanMs')} ms on average "
-                f"(P90 {figure(result, 'latencyP90Ms')})"
-                if result["latencyMeanMs"]["value"] is not None
-                else "ends no turn in time"
-                if result["neverEnds"]["of"]
-                else "has no latency, as no turn has a second of audio after it"
-            )
-            yield (
-                f"On raw audio in {quote(first)}, {labels['endpointer'][result['endpointer']]} {answers}, "
-                f"cuts off {figure(result, 'cutoffsPerTurn')}% of turns and misses {figure(result, 'missed')}%."
-            )
+            said = [
+                f"cuts off {figure(result, 'cutoffsPerTurn')}% of turns",
+                f"misses {figure(result, 'missed')}%",
+            ]
+            said += [f"never ends {figure(result, 'neverEnds')}%"] * bool(result["neverEnds"]["value"])
+            if result["latencyMeanMs"]["value"] is not None:
+                mean, p90 = figure(result, "latencyMeanMs"), figure(result, "latencyP90Ms")
+                latency = f"It ends a turn after {mean} ms on average (P90 {p90})."
+            else:
+                latency = (
+                    "It ends no turn in time"
+                    + " within the audio that follows" * (not result["neverEnds"]["of"])
+                    + "."
+                )
+            name = labels["endpointer"][result["endpointer"]]
+            yield f"On raw audio in {quote(first)}, {name} {listed(said)}. {latency}"
     limits = {
         (each["backend"], each["vad"], each["condition"]): each["limits"][0] for each in summary["sweep"]
     }
@@ -186,5 +192,6 @@ def _endpointers(summary: Record, labels: Mapping[str, Mapping[str, str]], quote
     if own and ideal and own["latencyMs"] and ideal["latencyMs"]:
         yield (
             f"There, aiming at {percent(own['mostCutoffs'], '.0f')}% cutoffs with silence alone takes "
-            f"{own['latencyMs']:,.0f} ms, and {ideal['latencyMs']:,.0f} ms with an ideal detector."
+            f"{own['latencyMs']:,.0f} ms, and {ideal['latencyMs']:,.0f} ms with an ideal detector, "
+            "counting 4 s for a turn that is missed or never ends."
         )

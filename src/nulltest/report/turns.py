@@ -27,6 +27,7 @@ Record = Mapping[str, Any]
 _ENDINGS = ("latencyMeanMs", "latencyP50Ms", "latencyP90Ms", "cutoffsPerTurn", "cutoffsPerPause", "neverEnds")
 _STARTS = (
     "falseBargeInsPerMinute",
+    "repliesInterrupted",
     "heldOpen",
     "missedShort",
     "missedMedium",
@@ -40,6 +41,7 @@ _BRIEF = (
     "cutoffsPerTurn",
     "neverEnds",
     "falseBargeInsPerMinute",
+    "repliesInterrupted",
     "heldOpen",
     "missed",
 )
@@ -235,7 +237,8 @@ def _sweep(summary: Record) -> Iterator[str]:
     yield (
         "The quickest of 500 settings (threshold, start ms, silence ms) that keeps to each limit, with no turn model. "
         "Each speaker is scored under the setting that the others choose, so the cutoffs reached may pass the limit. "
-        "A turn that is missed or never ends counts as 4,000 ms. False starts play no part in the choice."
+        "A turn that is missed or never ends counts as 4,000 ms, and a setting must end most turns. "
+        "False starts play no part in the choice."
     )
     yield f"![{TITLE}]({PLOT.format('turns', 'sweep')})"
     limits = (

@@ -61,7 +61,7 @@ def audit_backends(
 
 
 def _read_pair(source: Path, result: Path) -> tuple[Audio, Audio]:
-    given, theirs = read_audio(source), read_audio(result)
+    given, theirs = read_audio(source, 0), read_audio(result, 0)
     if given.seconds > _LONGEST_REFERENCE_S:
         raise InputError(
             f"{source}: over the limit of {_LONGEST_REFERENCE_S} s for a reference. Give a shorter pair."

@@ -28,9 +28,12 @@ class Enhanced:
 
 
 def enhance_files(
-    source: Path, target: Path, backend: str, config: StudyConfig, progress: Progress
+    source: Path, target: Path, backend: str, overwrite: bool, config: StudyConfig, progress: Progress
 ) -> Enhanced:
     spec, targets = find_engine("backend", backend), _targets(source, target)
+    there = next((path for path in targets.values() if path != target and path.exists()), None)
+    if there and not overwrite:
+        raise InputError(f"{there}: exists already. Write to another folder, or give --overwrite.")
     if spec.processed:
         raise InputError(
             f"--backend {backend}: is audio, not an engine. Name one that streams, such as gtcrn."

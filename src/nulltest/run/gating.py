@@ -98,21 +98,16 @@ class Gating:
 
 
 def openings_of(steps: Sequence[Step], block: float, frames_to_interrupt: float) -> Openings:
-    """A turn interrupts if any one stretch of its speech, up to when that is called over, is long enough."""
+    """A stretch of speech interrupts once it has lasted long enough, if it has not been called over by then."""
     edges: list[list[float]] = []
-    interrupts: list[bool] = []
-    since, speaking = 0, False
+    stops = iter([*(step.frames for step in steps if step.kind == "speech_end"), math.inf])
     for step in steps:
         if step.kind == "turn_start":
-            edges.append([step.since, step.frames, math.inf, math.inf])
-            interrupts.append(False)
+            edges.append([step.since, step.frames, *[math.inf] * 4])
         elif step.kind == "turn_end":
-            edges[-1][2:] = step.since, step.frames
-        elif speaking := step.kind == "speech_start":
-            since = step.since
-        else:
-            interrupts[-1] |= step.frames - since >= frames_to_interrupt
-    if speaking:
-        interrupts[-1] = True
-    onset, started, quiet, ended = np.array(edges, dtype=np.float64).reshape(-1, 4).T * block
-    return Openings(onset, started, quiet, ended, np.array(interrupts, dtype=bool))
+            edges[-1][2:4] = step.since, step.frames
+        elif step.kind == "speech_start":
+            enough = max(step.frames, step.since + frames_to_interrupt)
+            if enough <= next(stops) and math.isinf(edges[-1][4]):
+                edges[-1][4:] = step.since, enough
+    return Openings(*np.array(edges, dtype=np.float64).reshape(-1, 6).T * block)

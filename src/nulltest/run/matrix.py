@@ -163,7 +163,7 @@ def run_plan(
             check_suite(described())
         rows = []
         if inputs and any(engine.status == "ok" for engine in recognizers):
-            attach_files(bench, backends, inputs)
+            attach_files(bench, backends, inputs, config.channel)
             measure(bench, backends, config.retime)
             announce(bench, inputs, backends, recognizers)
             with Saver(settings.out, backends, progress) if config.save_audio else nullcontext() as saver:

@@ -46,7 +46,7 @@ def changes(rows: Sequence[Row], baseline: Sequence[Row], family: int) -> dict[s
         pairs = [
             (row, partners[place(row)]) for row in rows if row[name] is not None and place(row) in partners
         ]
-        if not pairs:
+        if not pairs or any(before >= LIMIT_DB for _, before in pairs):  # There is no change from infinity.
             continue
         cluster_by = cluster_key([row for row, _ in pairs])
         _, clusters = np.unique([row[cluster_by] for row, _ in pairs], return_inverse=True)

@@ -1,6 +1,6 @@
 """Several runs of one test as one table, and a run without its text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from nulltest.scoring.words import WordCounts, word_counts, word_keys
 
 Row = dict[str, Any]
 _COUNTS = (*word_keys(None), "loop")
+_SAME_MEASURE = 0.01
 
 
 class Stored(NamedTuple):
@@ -35,14 +36,15 @@ def merged(runs: Sequence[Stored]) -> tuple[Row, list[Row]]:
     for other in others:
         _check_alike(first, other, raw)
         own_raw = {_place(row): row for row in _rows_of(other, RAW)}
-        for place, row in raw.items():  # One run may have been made without the measures, or without PESQ.
-            row |= {
-                key: own_raw[place][key] for key in MEASURES if row.get(key) is None and key in own_raw[place]
-            }
+        _fill_measures(rows[RAW], own_raw.values())
         joined = []
         for backend in other.run["backends"]:
             own = [_with_control(row, own_raw, raw) for row in _rows_of(other, backend["id"])]
-            if (name := _name_for(backend, own, backends, rows)) is None:
+            name = _name_for(backend, own, backends, rows)
+            if name in backends and (rows[name] or not own):
+                # The table has this result already. A later account of the engine corrects the earlier.
+                _fill_measures(rows[name], own)
+                backends[name] |= {key: backend[key] for key in ("license", "trainedOn", "caveat") if own}
                 continue
             label = (
                 backend["label"]
@@ -117,22 +119,31 @@ def _with_control(row: Row, own_raw: dict[Any, Row], raw: dict[Any, Row]) -> Row
     return bare if control == _counts(raw[_place(row)]) else bare | {"control": control}
 
 
-def _name_for(
-    backend: Row, own: list[Row], backends: dict[str, Row], rows: dict[str, list[Row]]
-) -> str | None:
-    """None if the table has this already. A rerun that differs stands beside the first, and fills a blocked row."""
+def _fill_measures(rows: Sequence[Row], again: Iterable[Row]) -> None:
+    """One run may have been made without the measures, or without PESQ."""
+    others = {_place(row): row for row in again}
+    for row in rows:
+        other = others.get(_place(row), {})
+        row |= {key: other[key] for key in MEASURES if row.get(key) is None and key in other}
 
-    def essence(record: Row, its_rows: list[Row]) -> object:
-        return record["settings"], record["weightsSha256"], {_place(row): _counts(row) for row in its_rows}
+
+def _name_for(backend: Row, own: list[Row], backends: dict[str, Row], rows: dict[str, list[Row]]) -> str:
+    """A rerun that differs stands beside the first."""
+
+    def is_same(name: str) -> bool:
+        known = {_place(row): row for row in rows[name]}
+        return all(backend[key] == backends[name][key] for key in ("settings", "weightsSha256")) and all(
+            _same_result(row, known[_place(row)]) for row in own
+        )
 
     name, copies = backend["id"], 1
-    while name in backends and rows[name]:
-        if (
-            name in (RAW, PASSTHROUGH)
-            or not own
-            or essence(backend, own) == essence(backends[name], rows[name])
-        ):
-            return None
+    while own and rows.get(name) and name not in (RAW, PASSTHROUGH) and not is_same(name):
         copies += 1
         name = f"{backend['id']} ({copies})"
-    return name if own or name not in backends else None
+    return str(name)
+
+
+def _same_result(one: Row, other: Row) -> bool:
+    gaps = (abs(one[key] - other[key]) for key in MEASURES if None not in (one.get(key), other.get(key)))
+    texts = {row["hypothesis"] for row in (one, other)} - {""}
+    return _counts(one) == _counts(other) and len(texts) < 2 and max(gaps, default=0) < _SAME_MEASURE

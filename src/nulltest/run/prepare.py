@@ -131,6 +131,10 @@ def measure(bench: Bench, engines: Sequence[Engine], again: bool) -> None:
         if enhances:
             lag = engine.probe.lag_samples if engine.probe else None
             engine.delay_samples, finding = delay_to_remove(engine.declared, lag)
+            if not finding and lag not in (None, engine.delay_samples):
+                finding = (
+                    f"It lags by {lag} samples and {engine.delay_samples} were removed, which lowers SI-SDR."
+                )
             engine.findings += [finding] if engine.probe and finding else []
         if engine.probe and not engine.probe.repeats:
             engine.findings.append(

@@ -1,5 +1,6 @@
 """Audio that was enhanced elsewhere: which file answers which input, and how far it lags."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,7 +12,8 @@ from nulltest.audio.reading import SUFFIXES, read_audio
 from nulltest.audio.samples import Audio
 from nulltest.base.errors import EngineFault, InputError, raise_problems
 from nulltest.base.files import files_under
-from nulltest.base.hashes import digest
+from nulltest.base.hashes import digest, file_digest
+from nulltest.conditions.condition import preset_names
 from nulltest.data.sources import Source
 from nulltest.run.bench import Bench
 from nulltest.run.engine import Engine
@@ -21,8 +23,8 @@ from nulltest.run.prepare import own_code
 
 _MOST_LAG_S = 2
 _ALIGNED_ON_S = 60
-_SAME_LAG_S = 0.002  # A lag this near the commonest is that one, measured less well.
-_TAGGED = re.compile(rf"(?<![0-9a-z])n([0-9a-f]{{{TAG_LENGTH}}})(?![0-9a-z])")
+_MOST_MISSING_S, _NOTED_MISSING_S = 0.5, 0.05
+_TAG = re.compile(rf"n[0-9a-f]{{{TAG_LENGTH}}}")
 _DECORATION = r"(?:enhanced|enh|denoised|processed|cleaned|output|out)"
 _DECORATED = re.compile(rf"^{_DECORATION}[-_. ]|[-_. ]{_DECORATION}$")
 
@@ -30,13 +32,14 @@ _DECORATED = re.compile(rf"^{_DECORATION}[-_. ]|[-_. ]{_DECORATION}$")
 @dataclass(frozen=True)
 class ProcessedFile:
     path: Path
-    lag_s: float | None = None
+    channel: int | None
+    lag_s: float = 0
 
     def aligned_with(self, given: Audio) -> Audio:
         """The lag is removed at the file's own rate, where it is a whole number of samples."""
-        audio = read_audio(self.path)
+        audio = read_audio(self.path, self.channel)
         length = -(-len(given) * audio.rate // given.rate)
-        moved = shifted(audio.samples, round((self.lag_s or 0) * audio.rate), length)
+        moved = shifted(audio.samples, round(self.lag_s * audio.rate), length)
         return Audio(moved, audio.rate).at(given.rate, len(given))
 
 
@@ -46,43 +49,52 @@ def processed_output(engine: Engine, item: Input, given: Audio) -> Audio:
     return engine.processed[item.tag].aligned_with(given)
 
 
-def attach_files(bench: Bench, backends: Sequence[Engine], inputs: Sequence[Input]) -> None:
+def attach_files(
+    bench: Bench, backends: Sequence[Engine], inputs: Sequence[Input], channel: int | None
+) -> None:
     """Finds, reads and aligns every file of each `files:` backend before an engine runs."""
     for engine in backends:
         if engine.spec.processed and inputs:
             engine.findings.append(
                 "Processed elsewhere: not verified to stream, and its cost and latency are unknown."
             )
-            _align(bench, engine, _match(engine, engine.spec.processed, inputs))
+            paths = _match(engine, engine.spec.processed, inputs).items()
+            files = {
+                item: ProcessedFile(path, channel if item.clip.channel is None else item.clip.channel)
+                for item, path in paths
+            }
+            _align(bench, engine, files)
 
 
 def _match(engine: Engine, folder: Path, inputs: Sequence[Input]) -> dict[Input, Path]:
     """By the tag in a saved input's name, which survives new folders, prefixes and endings. Else by name."""
     index: dict[str, list[Path]] = defaultdict(list)
-    stale = {}
+    stale, tags = {}, {item.tag for item in inputs}
+    conditions = {*preset_names(), *(item.condition.name.casefold() for item in inputs)}
     for file in (files := files_under(folder, SUFFIXES)):
-        parts = file.relative_to(folder).with_suffix("").as_posix().casefold().split("/")
-        if tag := _TAGGED.search(parts[-1]):
-            index[tag[0]].append(file)
-            stale[parts[-1][: tag.start()]] = file
-        else:
-            for stem in {parts[-1], _DECORATED.sub("", parts[-1])}:
-                for start in range(len(parts)):
-                    index["/".join([*parts[start:-1], stem])].append(file)
+        *folders, name = file.relative_to(folder).with_suffix("").as_posix().casefold().split("/")
+        if own := tags.intersection(_TAG.findall(name)):
+            index[own.pop()].append(file)
+            continue
+        stale |= {name[: tag.start()]: file for tag in _TAG.finditer(name)}
+        # Outer folders may be left off, but not one that names the file's condition.
+        last = next((place for place, each in enumerate(folders) if each in conditions), len(folders))
+        for stem, start in itertools.product({name, _DECORATED.sub("", name)}, range(last + 1)):
+            index["/".join([*folders[start:], stem])].append(file)
     one_condition = len({item.condition.name for item in inputs}) == 1
     names = {item: _names(item, one_condition) for item in inputs}
     claims = Counter(name for own in names.values() for name in own)
     matched, problems, by_name = {}, [], 0
-    for item, own in names.items():
-        name = next((name for name in own if name in index and claims[name] == 1), None)
-        if name and index[name][1:]:
+    for item, wanted in names.items():
+        found = next((name for name in wanted if name in index and claims[name] == 1), None)
+        if found and index[found][1:]:
             problems.append(
-                f"{index[name][0]} and {index[name][1]} are both for {item.clip.id} in {item.condition.name}. "
+                f"{index[found][0]} and {index[found][1]} are both for {item.clip.id} in {item.condition.name}. "
                 "Name the folder of one engine."
             )
-        elif name:
-            matched[item] = index[name][0]
-            by_name += name != item.tag and bool(item.condition.definition())
+        elif found:
+            matched[item] = index[found][0]
+            by_name += found != item.tag and bool(item.condition.definition())
         elif other := stale.get(item.file_stem.casefold().removesuffix(item.tag)):
             problems.append(
                 f"{other}: was made from another input than this run's. "
@@ -113,38 +125,47 @@ def _names(item: Input, one_condition: bool) -> list[str]:
     return list(dict.fromkeys(name.casefold() for name in named))
 
 
-def _align(bench: Bench, engine: Engine, matched: dict[Input, Path]) -> None:
-    code = own_code(f"{__name__}:_lag")
+def _align(bench: Bench, engine: Engine, files: dict[Input, ProcessedFile]) -> None:
+    code = [own_code("nulltest.audio.align:measure_lag"), file_digest(Path(__file__))]
 
-    def measured(_: Worker, item: Input) -> tuple[str, float | None] | InputError:
+    def measured(_: Worker, item: Input) -> tuple[str, float | None, float] | InputError:
         try:
-            key = digest("lag", Source("", matched[item]).digest(), item.digest, code)
+            key = digest("lag", Source("", files[item].path).digest(), files[item].channel, item.digest, code)
             if (known := bench.cache.get(key)) is None:
-                bench.cache.put(key, known := [_lag(matched[item], item.signal().audio)])
+                bench.cache.put(key, known := _lag_and_length(files[item], item.signal().audio))
         except InputError as error:
             return error
-        return key, known[0]
+        return key, known[0], known[1]
 
-    bench.progress.start(f"Aligning {engine.id}", len(matched))
+    bench.progress.start(f"Aligning {engine.id}", len(files))
     found, problems = {}, []
-    for item, result in bench.pool.map(measured, matched):
+    for item, result in bench.pool.map(measured, files):
         if isinstance(result, InputError):
             problems.append(str(result))
         else:
             found[item] = result
         bench.progress.advance()
+    lags = Counter(sorted(lag for _, lag, _ in found.values() if lag is not None))
+    usual, missing = lags.most_common(1)[0][0] if lags else 0.0, [0.0]
+    for item, (_, lag, seconds) in found.items():
+        engine.processed[item.tag] = file = replace(files[item], lag_s=usual if lag is None else lag)
+        missing.append(max(-file.lag_s, 0) + max(item.facts["seconds"] + file.lag_s - seconds, 0))
+        if missing[-1] > _MOST_MISSING_S or seconds - item.facts["seconds"] > 2 * _MOST_LAG_S:
+            problems.append(
+                f"{file.path}: lasts {seconds:.1f} s, and its input {item.facts['seconds']:.1f} s, with a lag of "
+                f"{file.lag_s:.2f} s. Ask for it whole, with nothing cut or put in."
+            )
     raise_problems(sorted(problems))
-    lags = Counter(sorted(lag for _, lag in found.values() if lag is not None))
-    usual = lags.most_common(1)[0][0] if lags else 0.0
-    for item, (_, lag) in found.items():
-        file = ProcessedFile(matched[item], usual)
-        engine.processed[item.tag] = (
-            file if lag is None or abs(lag - usual) <= _SAME_LAG_S else replace(file, lag_s=lag)
-        )
-    engine.key = digest(sorted((key, engine.processed[item.tag].lag_s) for item, (key, _) in found.items()))
-    applied = sorted(1000 * (file.lag_s or 0) for file in engine.processed.values())
+    engine.key = digest(
+        sorted((key, engine.processed[item.tag].lag_s) for item, (key, _, _) in found.items())
+    )
+    applied = sorted(1000 * file.lag_s for file in engine.processed.values())
     spread = f"{applied[0]:.1f}" + f" to {applied[-1]:.1f}" * (applied[0] != applied[-1])
     engine.findings.append(f"A lag of {spread} ms was removed.")
+    if max(missing) > _NOTED_MISSING_S:
+        engine.findings.append(
+            f"Its files then lack up to {1000 * max(missing):.0f} ms, which count as silence."
+        )
     if unclear := len(found) - lags.total():
         engine.findings.append(
             f"In {unclear:,} of {len(found):,} files no lag stood out: "
@@ -152,13 +173,8 @@ def _align(bench: Bench, engine: Engine, matched: dict[Input, Path]) -> None:
         )
 
 
-def _lag(path: Path, given: Audio) -> float | None:
-    audio = read_audio(path)
-    if abs(audio.seconds - given.seconds) > _MOST_LAG_S:
-        raise InputError(
-            f"{path}: lasts {audio.seconds:.1f} s, and its input {given.seconds:.1f} s. "
-            "Ask for it whole, with no pauses cut."
-        )
+def _lag_and_length(file: ProcessedFile, given: Audio) -> tuple[float | None, float]:
+    audio = read_audio(file.path, file.channel)
     source = Audio(given.samples[: _ALIGNED_ON_S * given.rate], given.rate).at(audio.rate).samples
     lag = measure_lag(source, audio.samples[: _ALIGNED_ON_S * audio.rate], _MOST_LAG_S * audio.rate)
-    return None if lag is None else lag / audio.rate
+    return None if lag is None else lag / audio.rate, audio.seconds

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ METRICS: dict[str, Rate | Delay] = {
     "cutoffsPerPause": Rate("cutPauses", "pauses", 0.02),
     "neverEnds": Rate("unendedTurns", "endableTurns", 0.02),
     "falseBargeInsPerMinute": Rate("falseBargeIns", "agentSeconds", 0.5, 60),
+    "repliesInterrupted": Rate("interruptedReplies", "replies", 0.02),
     "falseStartsPerMinute": Rate("falseStarts", "idleSeconds", 0.5, 60),
     "heldOpen": Rate("heldOpenSeconds", "idleSeconds", 0.02),
     "missed": Rate("missedTurns", "turns", 0.02),
@@ -43,14 +45,12 @@ METRICS: dict[str, Rate | Delay] = {
     "clippedSpeech": Rate("clippedSeconds", "speechSeconds", 0.01),
 }
 DELAY_MARGIN_MS = 20
-# A gate that is open this much of the idle time cannot start or cut off often, which is no merit.
-MOSTLY_OPEN = 0.5
-_FLATTERED_BY_AN_OPEN_GATE = (
-    "falseBargeInsPerMinute",
-    "falseStartsPerMinute",
-    "cutoffsPerTurn",
-    "cutoffsPerPause",
+# A gate that is open for most of this time cannot start or cut off often, which is no merit.
+_IDLE, _REPLIES = ("heldOpenSeconds", "idleSeconds"), ("heldOverAgentSeconds", "agentSeconds")
+_FLATTERED = {"falseBargeInsPerMinute": _REPLIES} | dict.fromkeys(
+    ("falseStartsPerMinute", "cutoffsPerTurn", "cutoffsPerPause"), _IDLE
 )
+_WINNERS = {"better": (0,), "worse": (1,), "tie": (0, 1)}  # Which of a pair a verdict speaks well of.
 
 
 def figures(rows: Sequence[Row], raw: Sequence[Row] | None, cluster_by: str, family: int) -> dict[str, Any]:
@@ -60,25 +60,24 @@ def figures(rows: Sequence[Row], raw: Sequence[Row] | None, cluster_by: str, fam
     complete, found = len(pairs) == len(raw or ()), {}
     for name, metric in METRICS.items():
         found[name] = _level(metric, rows, cluster_by)
-        if (
-            raw is not None
-            and (judged := _change(metric, pairs, cluster_by, family, complete)).delta is not None
-        ):
-            ends = judged.interval and [round(end, 5) for end in judged.interval]
-            found[name] |= {
-                "delta": round(judged.delta, 5),
-                "deltaInterval": ends,
-                "verdict": judged.verdict,
-                "cause": judged.cause,
-            }
-    own, theirs = (
-        (_level(METRICS["heldOpen"], each, cluster_by)["value"] or 0) > MOSTLY_OPEN
-        for each in (rows, list(partners.values()))
-    )
-    doubted = {"better": own, "worse": theirs, "tie": own or theirs}
-    for name in _FLATTERED_BY_AN_OPEN_GATE:
-        if doubted.get(found[name].get("verdict", "")):
-            found[name] |= {"verdict": "cannot tell", "cause": "gate held open"}
+        judged = _change(metric, pairs, cluster_by, family, complete)
+        if (delta := judged.delta) is None:
+            continue
+        if name in _FLATTERED and judged.verdict in _WINNERS:
+            # The verdict must hold without the streams in which it favours a gate that was mostly open.
+            (held, whole), sides = _FLATTERED[name], _WINNERS[judged.verdict]
+            fair = [
+                pair for pair in pairs if all(pair[side][held] <= pair[side][whole] / 2 for side in sides)
+            ]
+            if _change(metric, fair, cluster_by, family, complete).verdict != judged.verdict:
+                judged = replace(judged, verdict="cannot tell", cause="gate held open")
+        ends = judged.interval and [round(end, 5) for end in judged.interval]
+        found[name] |= {
+            "delta": round(delta, 5),
+            "deltaInterval": ends,
+            "verdict": judged.verdict,
+            "cause": judged.cause,
+        }
     return found | {"waitWithFailuresMs": _wait_with_failures(rows)}
 
 

@@ -76,7 +76,7 @@ def turn_study(settings: Settings[TurnsConfig], progress: Progress) -> Outcome:
         specs = {spec.name: spec for _, spec in chosen if spec}
         models = dict(zip(specs, prepare(bench, list(specs.values())), strict=True))
         endpointers = [(each, models[spec.name] if spec else None) for each, spec in chosen]
-        attach_files(bench, backends, inputs)
+        attach_files(bench, backends, inputs, config.channel)
         measure(bench, [*backends, *detectors], config.retime)
         work = TurnWork(
             bench,

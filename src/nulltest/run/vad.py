@@ -55,7 +55,7 @@ def vad_study(settings: Settings[VadConfig], progress: Progress) -> Outcome:
     with Bench(config.jobs, config.timeout, progress) as bench, tempfile.TemporaryDirectory() as scratch:
         check_inputs(bench, material.inputs)
         backends = prepare(bench, backend_specs)
-        attach_files(bench, backends, material.inputs)
+        attach_files(bench, backends, material.inputs, config.channel)
         detectors = _at_windows(bench, detector_specs, windows)
         distinct = list(dict.fromkeys(engine for by_window in detectors for engine in by_window.values()))
         measure(bench, [*backends, *distinct], config.retime)

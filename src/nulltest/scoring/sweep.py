@@ -25,7 +25,7 @@ class Setting(NamedTuple):
 THRESHOLDS, STARTS_MS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99), (30, 150)
 SILENCES_MS = (*range(100, 2001, 100), 2200, 2400, 2600, 2800, 3000)
 GRID = tuple(itertools.starmap(Setting, itertools.product(THRESHOLDS, STARTS_MS, SILENCES_MS)))
-TOTALS = TURNS, CUT, WAITS, WAITED_MS = range(4)
+TOTALS = TURNS, CUT, WAITS, WAITED_MS, FAILED = range(5)
 _HYSTERESIS = 0.15
 
 
@@ -54,9 +54,11 @@ def sweep(truth: Timeline, scores: Scores, block: float, clock: Clock) -> Values
             onset, quiet = gate_runs(high[high_lengths >= start], low[low_lengths >= silence])
             found = endings(truth, onset * block, quiet * block, (quiet + silence) * block, clock)
             waits = found.latency_ms[~np.isnan(found.latency_ms)]
-            failures = np.count_nonzero(found.unended | found.missed)
+            failures = np.count_nonzero(found.unended | (found.missed & truth.timed))
             waited = waits.sum() + failures * 1000 * PATIENCE / LABEL_RATE
-            totals.append((len(truth.turns), np.count_nonzero(found.cut), len(waits) + failures, waited))
+            totals.append(
+                (len(truth.turns), np.count_nonzero(found.cut), len(waits) + failures, waited, failures)
+            )
     return np.array(totals, dtype=np.float64)
 
 
@@ -67,8 +69,9 @@ def rates(totals: Values) -> tuple[Values, Values]:
 
 
 def quickest(totals: Values, most_cutoffs: float) -> int | None:
+    """None if no setting keeps the limit and ends most turns."""
     cutoffs, wait = rates(totals)
-    allowed = (cutoffs <= most_cutoffs) & ~np.isnan(wait)
+    allowed = (cutoffs <= most_cutoffs) & (totals[:, FAILED] < totals[:, WAITS] / 2)
     return int(np.argmin(np.where(allowed, wait, math.inf))) if allowed.any() else None
 
 

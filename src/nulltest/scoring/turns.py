@@ -23,7 +23,7 @@ PATIENCE = 4 * LABEL_RATE  # A turn that has not ended by then never does.
 COLLAR = LABEL_RATE // 4  # Round a turn, for breaths, echoes and the labels' own error.
 SHORTEST_PAUSE = LABEL_RATE // 10
 LENGTHS = {"Short": 0.3, "Medium": 1.0, "Long": math.inf}  # The longest of each, in seconds.
-_ROOM_TO_END = LABEL_RATE  # A turn's end is judged only with this much scored audio after it.
+_ROOM_TO_END = LABEL_RATE  # A turn's latency is taken only with this much scored audio after it.
 _LEAST_REPLY = LABEL_RATE // 2  # Less of the agent's speech in a pause is only an "mm-hm".
 _MS = LABEL_RATE / 1000
 
@@ -52,7 +52,9 @@ class Openings(NamedTuple):
     started: Values
     quiet: Values
     ended: Values
-    interrupts: Flags  # Whether it was enough to stop the agent.
+    # The first stretch of it that would stop the agent: where it began and where it was enough, or infinity.
+    interrupting: Values
+    interrupted: Values
 
     def segments(self, prefix: float, length: int) -> Spans:
         """The audio that it lets through."""
@@ -81,8 +83,17 @@ class Timeline:
         return np.asarray(np.minimum(self.ends + PATIENCE, np.append(self.starts, math.inf)[1:]))
 
     @functools.cached_property
+    def timed(self) -> Flags:
+        """Whether a latency is taken."""
+        return self._scored_until(self.ends + _ROOM_TO_END)
+
+    @functools.cached_property
     def endable(self) -> Flags:
-        return np.asarray(_within(self.scored, self.ends, self.ends + _ROOM_TO_END) > _ROOM_TO_END - 1)
+        """Whether the audio goes on for long enough to show that a turn never ends."""
+        return self.timed & self._scored_until(self.deadlines)
+
+    def _scored_until(self, places: Values) -> Flags:
+        return np.asarray(_within(self.scored, self.ends, places) > places - self.ends - 1)
 
     @functools.cached_property
     def padded(self) -> Spans:
@@ -128,10 +139,12 @@ def endings(truth: Timeline, onset: Values, quiet: Values, ended: Values, clock:
     first = np.searchsorted(quiet, truth.starts, "right")
     after = np.searchsorted(onset, truth.ends + COLLAR)
     closing = np.maximum(np.searchsorted(ended, truth.ends), first)
-    judged, end = (closing < after) & truth.endable, np.append(ended, math.inf)[closing]
+    judged, end = (closing < after) & truth.timed, np.append(ended, math.inf)[closing]
     in_time = judged & (end <= truth.deadlines)
     latency = np.where(in_time, (clock.known_at(end) - truth.ends) / _MS, math.nan)
-    return Endings(first, closing, after <= first, closing > first, judged & ~in_time, latency)
+    return Endings(
+        first, closing, after <= first, closing > first, judged & ~in_time & truth.endable, latency
+    )
 
 
 def score_turns(truth: Timeline, gate: Openings, clock: Clock, prefix: float) -> dict[str, Any]:
@@ -154,14 +167,8 @@ def score_turns(truth: Timeline, gate: Openings, clock: Clock, prefix: float) ->
     fresh = ~found.missed & (onset >= truth.starts - COLLAR)
     onset_delay = np.where(fresh, (clock.known_at(started) - truth.starts) / _MS, math.nan)
 
-    agent_alone = truth.idle if truth.agent is None else intersection(truth.agent, truth.idle)
-    false = _within(truth.padded, gate.onset, gate.started) == 0
-    while_idle, over_agent = (
-        false & (_within(spans, gate.started - 1, gate.started) > 0) for spans in (truth.idle, agent_alone)
-    )
     speech = tuple(span for turn in truth.turns for span in turn)
     passed = _size(intersection(speech, union(gate.segments(prefix, truth.length))))
-    held = _within(truth.idle, gate.onset, np.minimum(gate.quiet, truth.length)).sum()
     kinds = np.searchsorted(list(LENGTHS.values()), (truth.ends - truth.starts) / LABEL_RATE)
     counts = {
         "turns": len(truth.turns),
@@ -173,22 +180,52 @@ def score_turns(truth: Timeline, gate: Openings, clock: Clock, prefix: float) ->
         "missedTurns": found.missed.sum(),
         **{f"turns{name}": (kinds == kind).sum() for kind, name in enumerate(LENGTHS)},
         **{f"missed{name}": found.missed[kinds == kind].sum() for kind, name in enumerate(LENGTHS)},
-        "falseStarts": while_idle.sum(),
-        "falseBargeIns": (over_agent & gate.interrupts).sum(),
-    }
-    seconds = {
-        "idleSeconds": _size(truth.idle),
-        "agentSeconds": _size(agent_alone),
-        "heldOpenSeconds": held,
-        "speechSeconds": _size(speech),
-        "clippedSeconds": _size(speech) - passed,
     }
     return {
         **{key: int(count) for key, count in counts.items()},
-        **{key: round(float(samples) / LABEL_RATE, 4) for key, samples in seconds.items()},
+        **_false_alarms(truth, gate),
+        "speechSeconds": _seconds(_size(speech)),
+        "clippedSeconds": _seconds(_size(speech) - passed),
         "latenciesMs": _listed(found.latency_ms),
         "onsetDelaysMs": _listed(onset_delay),
     }
+
+
+def _false_alarms(truth: Timeline, gate: Openings) -> dict[str, Any]:
+    def unprompted(since: Values, decided: Values, during: Spans) -> Flags:
+        return np.asarray(
+            (_within(truth.padded, since, decided) == 0) & (_within(during, decided - 1, decided) > 0)
+        )
+
+    def spans(starts: Values, ends: Values) -> Spans:
+        return union(
+            zip(
+                *(np.minimum(each, truth.length).round().astype(int).tolist() for each in (starts, ends)),
+                strict=True,
+            )
+        )
+
+    replies = truth.idle if truth.agent is None else intersection(truth.agent, truth.idle)
+    false_starts = unprompted(gate.onset, gate.started, truth.idle)
+    # The wait after a real turn is the endpointer's job. After a false start it is not.
+    held = spans(gate.onset, np.where(false_starts, gate.ended, gate.quiet))
+    stopping = spans(gate.interrupted - 1, np.maximum(gate.quiet, gate.interrupted))
+    return {
+        "falseStarts": int(false_starts.sum()),
+        "falseBargeIns": int(unprompted(gate.interrupting, gate.interrupted, replies).sum()),
+        "replies": len(replies),
+        "interruptedReplies": int(
+            np.count_nonzero(_within(stopping, *np.array(replies, dtype=float).reshape(-1, 2).T))
+        ),
+        "idleSeconds": _seconds(_size(truth.idle)),
+        "agentSeconds": _seconds(_size(replies)),
+        "heldOpenSeconds": _seconds(_size(intersection(held, truth.idle))),
+        "heldOverAgentSeconds": _seconds(_size(intersection(held, replies))),
+    }
+
+
+def _seconds(samples: int) -> float:
+    return round(samples / LABEL_RATE, 4)
 
 
 def _listed(values: Values) -> list[float | None]:

@@ -30,7 +30,9 @@ class Comparison:
     clusters: int
     # For "cannot tell" only: the cause, and about how many times as much audio, from new clusters,
     # would settle it (None if over MOST_GROWTH, or if more audio is not the remedy).
-    cause: Literal["few clusters", "wide interval", "one cluster", "failed clips"] | None = None
+    cause: (
+        Literal["few clusters", "wide interval", "one cluster", "failed clips", "gate held open"] | None
+    ) = None
     growth: float | None = None
 
 

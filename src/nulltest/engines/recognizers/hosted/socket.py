@@ -43,9 +43,11 @@ class LiveService(Service):
     def request(self, audio: Audio, memo: Memo) -> Transcript:
         session = self.client.persist(lambda: self._session(audio))
         finals = self.finals(session["messages"]).values()
-        waited = max([0, *(session["times"][index] for index, _ in finals)])
+        waited = (
+            round(1000 * max(0, *(session["times"][index] for index, _ in finals)), 1) if finals else None
+        )
         text = " ".join(piece for _, piece in finals if piece)
-        return Transcript(text, self.served(session["messages"]), round(1000 * waited, 1))
+        return Transcript(text, self.served(session["messages"]), waited)
 
     def _session(self, audio: Audio) -> httpx.Response:
         """Its outcome is put as HTTP's, so that the client's rules for trying again and giving up hold."""
