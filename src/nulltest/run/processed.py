@@ -69,7 +69,8 @@ def attach_files(
 def _match(engine: Engine, folder: Path, inputs: Sequence[Input]) -> dict[Input, Path]:
     """By the tag in a saved input's name, which survives new folders, prefixes and endings. Else by name."""
     index: dict[str, list[Path]] = defaultdict(list)
-    stale, tags = {}, {item.tag for item in inputs}
+    stale: dict[str, Path] = {}
+    tags = {item.tag for item in inputs}
     conditions = {*preset_names(), *(item.condition.name.casefold() for item in inputs)}
     for file in (files := files_under(folder, SUFFIXES)):
         *folders, name = file.relative_to(folder).with_suffix("").as_posix().casefold().split("/")
