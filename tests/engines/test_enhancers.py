@@ -133,3 +133,12 @@ def test_both_input_forms_of_fastenhancer_agree():
 def test_passthrough_equals_raw_bit_for_bit(rate, length):
     audio = Audio(SPEECH.samples[12_000 : 12_000 + length], rate)
     assert enhance(engine("backend", "passthrough"), audio, 0).digest() == audio.digest()
+
+
+def test_ul_unas_mutes_speech_with_an_empty_upper_band_as_its_caveat_says():
+    narrow = loud_ending().at(8000).at(16_000).samples
+    hiss = np.random.default_rng(0).normal(0, 1e-4, len(narrow))
+    muted, kept = (
+        through(engine("backend", "ul-unas"), Audio(each, 16_000)) for each in (narrow, narrow + hiss)
+    )
+    assert to_db(rms(muted) / rms(narrow)) < -20 and to_db(rms(kept) / rms(narrow)) > -1

@@ -142,6 +142,7 @@ def check_gain(enhancer: Enhancer, delay: int) -> list[Finding]:
         "quiet": [at_active_level(voice, from_db(QUIET_DBFS)) for voice in voices],
         "usual": [at_active_level(voice, from_db(USUAL_DBFS)) for voice in voices],
         "loud": [voice.scaled(FULL_SCALE / peak(voice.samples)) for voice in voices],
+        "telephone": [at_active_level(voice.at(8000), from_db(USUAL_DBFS)) for voice in voices],
     }
     gains = {
         f"{name}Db": statistics.median(
@@ -149,10 +150,10 @@ def check_gain(enhancer: Enhancer, delay: int) -> list[Finding]:
         )
         for name, clips in levels.items()
     }
-    quiet, usual, loud = gains.values()
+    quiet, usual, loud, telephone = gains.values()
     text = (
         f"Clean speech changes by {quiet:+.1f} dB at {QUIET_DBFS} dBFS, by {usual:+.1f} at {USUAL_DBFS} dBFS, "
-        f"and by {loud:+.1f} with peaks at full scale."
+        f"by {loud:+.1f} with peaks at full scale, and by {telephone:+.1f} at 8 kHz."
     )
     return [Finding("gain", all(abs(gain) <= MOST_GAIN_DB for gain in gains.values()), text, gains)]
 

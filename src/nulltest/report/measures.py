@@ -6,6 +6,7 @@ from typing import Any
 from nulltest.engines.registry import PASSTHROUGH, RAW
 from nulltest.report.markup import NONE, escape, interval, listed, number, table
 from nulltest.report.wording import rate_name
+from nulltest.run.matrix_measures import PHASE_BOUND
 from nulltest.scoring.signals import LIMIT_DB
 
 Record = Mapping[str, Any]
@@ -19,7 +20,6 @@ _NAMES = {
     "residualDb": "Null residual",
 }
 _FORMS = {"stoi": ".3f", "pesq": ".2f"}
-_FILTERED_DB = 6  # SDR forgives a filter and SI-SDR does not, so a wider gap than raw's shows one.
 
 
 def _measured(summary: Record) -> dict[str, Record]:
@@ -44,25 +44,19 @@ def _change(change: Record, name: str) -> str:
     return f"{change['verdict']}, {change['delta']:{form}}{ends}"
 
 
-def _is_filtered(cell: Record, raw: Record | None) -> bool:
-    if not raw or None in (cell["sdrDb"], raw["sdrDb"]):
-        return False
-    return bool(cell["sdrDb"] - cell["siSdrDb"] > raw["sdrDb"] - raw["siSdrDb"] + _FILTERED_DB)
-
-
 def _failed(cell: Record) -> str:
     return f" ({cell['failedClips']:,} failed, so on other clips)" if cell["failedClips"] else ""
 
 
 def points(summary: Record, labels: Mapping[str, str]) -> Iterator[str]:
     """Where there are no word errors to speak of, the measures are the answer."""
-    for name, cell in (measured := _measured(summary)).items():
+    for name, cell in _measured(summary).items():
         if cell["siSdrDb"] is not None and cell["wer"] is None:
             changes = cell.get("measureChanges", {})
             said = (
                 f"{_NAMES[key]} {_value(cell, key)}{' dB' * key.endswith('Db')}"
                 + (f" ({_change(changes[key], key)})" if key in changes else "")
-                for key in ("sdrDb" if _is_filtered(cell, measured.get(RAW)) else "siSdrDb", "stoi", "pesq")
+                for key in ("sdrDb" if cell["filtersSpeech"] else "siSdrDb", "stoi", "pesq")
                 if cell[key] is not None
             )
             yield f"{labels[name]}{_failed(cell)} against the clean speech: {listed(said)}."
@@ -76,9 +70,10 @@ def section(summary: Record) -> Iterator[str]:
     labels = {backend["id"]: escape(backend["label"]) for backend in summary["backends"]}
 
     def shown(cell: Record, name: str) -> str:
-        if name in ("siSdrDb", "residualDb") and _is_filtered(cell, measured.get(RAW)):
+        if name in PHASE_BOUND and cell["filtersSpeech"]:
             return f"{_value(cell, name)} ‡"
-        change = cell.get("measureChanges", {}).get(name)
+        is_raw_again = summary["baseline"] == RAW and cell["residualDb"] == -LIMIT_DB
+        change = None if is_raw_again else cell.get("measureChanges", {}).get(name)
         return _value(cell, name) + (f" ({_change(change, name)})" if change else "")
 
     yield "## Signal measures"
@@ -111,7 +106,8 @@ def _predictors(summary: Record) -> Iterator[str]:
     yield f"## Do the measures predict the change in {rate}?"
     yield (
         f"The rank correlation of a gain in the measure with a fall in {rate} from raw: +1 is a perfect guide, and 0 "
-        "none. A cell is one backend in one condition. For artifacts and the residual, less counts as a gain."
+        "none. A cell is one backend in one condition. For artifacts and the residual, less counts as a gain. "
+        "Figures marked ‡ are left out."
     )
     rows = (
         [

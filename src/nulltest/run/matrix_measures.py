@@ -1,7 +1,7 @@
 """The signal measures in a summary: their means, their changes, and how well they foretell word errors."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ Row = Mapping[str, Any]
 JUDGED = ("siSdrDb", "stoi", "pesq")
 # Raw has neither artifacts nor a residual, so these have no change. Each has the sign that makes more better.
 _OF_THE_ARM_ALONE = {"sarDb": 1, "residualDb": -1}
+PHASE_BOUND = ("siSdrDb", "residualDb")  # These count any filter as damage.
+_FILTERED_DB, _STILL_INTELLIGIBLE = 6, 0.05
 _MOST_GROUPS = 30  # Of clusters, for the jackknife of a correlation.
 
 
@@ -37,6 +39,14 @@ def counted_rows(rows: Sequence[Row], raw: Sequence[Row]) -> list[Row]:
 def means(rows: Sequence[Row]) -> dict[str, Any]:
     known = {name: [row[name] for row in rows if row[name] is not None] for name in MEASURES}
     return {name: round(float(np.mean(values)), 4) if values else None for name, values in known.items()}
+
+
+def filters_speech(cell: Row, raw: Row) -> bool:
+    """SDR forgives a filter and SI-SDR does not. So a wider gap than raw's shows one, if the speech is still there."""
+    if any(each.get(key) is None for each in (cell, raw) for key in ("sdrDb", "stoi")):
+        return False
+    gap = cell["sdrDb"] - cell["siSdrDb"] - (raw["sdrDb"] - raw["siSdrDb"])
+    return bool(gap > _FILTERED_DB and cell["stoi"] > raw["stoi"] - _STILL_INTELLIGIBLE)
 
 
 def changes(rows: Sequence[Row], baseline: Sequence[Row], family: int) -> dict[str, Any]:
@@ -63,7 +73,7 @@ def changes(rows: Sequence[Row], baseline: Sequence[Row], family: int) -> dict[s
     return found
 
 
-def predictors(rows: Sequence[Row], cluster_by: str) -> list[dict[str, Any]]:
+def predictors(rows: Sequence[Row], cluster_by: str, filtering: Collection[str] = ()) -> list[dict[str, Any]]:
     """For each recognizer and measure, the rank correlation of a gain in the measure with a fall in WER from raw."""
     scored = [row for row in rows if "stoi" in row and row["werRefWords"]]
     raw = {(*place(row), row["stt"]): row for row in scored if row["backend"] == RAW and not _is_clean(row)}
@@ -77,7 +87,14 @@ def predictors(rows: Sequence[Row], cluster_by: str) -> list[dict[str, Any]]:
         {"stt": stt, "measure": name, **_predictor(name, known, cluster_by)}
         for stt, pairs in by_recognizer.items()
         for name in MEASURES
-        if (known := [(row, partner) for row, partner in pairs if None not in (row[name], partner[name])])
+        if (
+            known := [
+                (row, partner)
+                for row, partner in pairs
+                if None not in (row[name], partner[name])
+                and not (name in PHASE_BOUND and row["backend"] in filtering)
+            ]
+        )
     )
     return [each for each in found if each["clipCorrelation"] is not None]
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nulltest.base.languages import ENGLISH
-from nulltest.engines.registry import PASSTHROUGH
+from nulltest.engines.registry import PASSTHROUGH, RAW
 from nulltest.run import suspicions
 from nulltest.run.disagreement import disagreement
 from nulltest.run.evidence import cluster_key
 from nulltest.run.groups import group_columns
 from nulltest.run.matrix_cells import Tally
-from nulltest.run.matrix_measures import changes, predictors
+from nulltest.run.matrix_measures import changes, filters_speech, predictors
 from nulltest.run.overlap import overlaps, tested_on
 from nulltest.run.suite import suite_record
 from nulltest.scoring.text import find_normalizer
@@ -72,6 +72,10 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
             }
             for (column, value), part in groups.items()
         ]
+    raw = {cell["stt"]: cell for cell in pooled if cell["backend"] == RAW}
+    for cell in (cell for cell in pooled if "stoi" in cell):
+        cell["filtersSpeech"] = filters_speech(cell, raw[cell["stt"]])
+    filtering = {cell["backend"] for cell in pooled if cell.get("filtersSpeech")}
     backends = [
         {
             **backend,
@@ -105,7 +109,7 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         "groups": grouped,
         "splitVerdicts": _split_verdicts([*pooled, *(cells if conditions[1:] else [])]),
         "disagreement": None if "withoutText" in run else disagreement(run, rows, normalizer),
-        "predictors": predictors(rows, cluster_by),
+        "predictors": predictors(rows, cluster_by, filtering),
         "suite": suite_record(run),
         "recognizers": [
             engine | {"trainingOverlap": overlaps(engine["trainedOn"], tested)}
