@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
-from support import DEMO, FAULTS, OFFLINE, cli, flags
+from support import DEMO, FAULTS, OFFLINE, cli
 
 from nulltest.report.markup import escape
 
@@ -28,7 +28,18 @@ def test_what_a_user_named_stays_text_in_markdown_and_csv(study):
     Path("engine.yaml").write_text(f"base: wiener\nid: {quoted}\nlicense: {quoted}\ncaveat: {quoted}")
     Path("condition.yaml").write_text(f"name: {quoted}\nsteps: [gain: {{db: -3}}]")
     noise = shutil.copytree(DEMO / "noise", "<b>noise|")
-    options = [*flags(OFFLINE | {"noise": noise}), "--clips", 1, "--backend", "engine.yaml"]
+    options = [
+        "--corpus",
+        DEMO,
+        "--noise",
+        noise,
+        "--vad",
+        OFFLINE["vad"],
+        "--clips",
+        1,
+        "--backend",
+        "engine.yaml",
+    ]
     options += ["--condition", "condition.yaml", "--condition", "noise_snr5"]
     assert cli(study, *options, *["--stt", f"{FAULTS}:Loudness"] * (study == "run")).returncode == 0
     page = rendered(Path("out/report.md").read_text())

@@ -58,7 +58,7 @@ def _sweep(figure: "Figure", summary: Record) -> None:
         axes.set(
             title=condition[:40] if condition else "All conditions",
             xlabel="Turns cut off (%)",
-            xlim=(-2, 80),
+            xlim=(-2, 102),
             ylim=(0, 4150),
         )
         axes.grid(alpha=0.3)
