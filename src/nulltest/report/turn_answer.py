@@ -33,6 +33,7 @@ FIGURES = {
 _IN_WORDS = {
     "latencyMeanMs": "latency",
     "cutoffsPerTurn": "cutoffs",
+    "cutoffsPerPause": "cutoffs in pauses",
     "neverEnds": "turns that never end",
     "falseBargeInsPerMinute": "false barge-ins",
     "repliesInterrupted": "interrupted replies",
