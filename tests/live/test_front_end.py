@@ -15,6 +15,7 @@ from nulltest import InputError, run_turns
 from nulltest.audio.samples import Audio, to_int16
 from nulltest.engines.driver import enhance
 from nulltest.live import FrontEnd, front_end
+from nulltest.live.resampling import PromptResampler
 
 VAD = "silero:faster-whisper"
 CALL = Audio(noisy_call().samples[: 17 * 16_000], 16_000)
@@ -67,8 +68,31 @@ def test_it_gives_the_benchmarks_events_however_the_audio_is_chunked(setup, size
     known = [edge for edge in expected if edge is not None]
     assert len(known) >= 9 and len(found) == len(expected) and found[: len(known)] == pytest.approx(known)
     assert np.array_equal(np.concatenate([update.audio for _, _, update in updates]), samples)
-    if setup[2] == 16_000:  # Each comes with the very chunk that reaches its time.
-        assert all(start < round(16_000 * event.time) <= end for start, end, event in turns if end)
+    # Each comes with the very chunk that reaches its time, but for half a filter at each of three resamplers.
+    wait = 0 if setup[2] == 16_000 else 400
+    assert all(start - wait < round(setup[2] * event.time) <= end for start, end, event in turns if end)
+
+
+@pytest.mark.parametrize(
+    "rates",
+    [
+        (8000, 16_000),
+        (16_000, 8000),
+        (16_000, 48_000),
+        (48_000, 16_000),
+        (24_000, 16_000),
+        (44_100, 16_000),
+        (16_000, 22_050),
+        (16_001, 16_000),
+    ],
+)
+def test_its_resampler_gives_the_benchmarks_samples(rates):
+    noise, resampler = Audio(np.random.default_rng(0).normal(0, 0.1, 9001), rates[0]), PromptResampler(*rates)
+    parts = [resampler.push(part) for part in np.split(noise.samples, [0, 1, 160, 5000])]
+    whole = np.concatenate([*parts, resampler.push(noise.samples[:0], last=True)])
+    # soxr's stages start from rest one by one, and it may stop a sample short.
+    assert whole[4:-1] == pytest.approx(noise.at(rates[1]).samples[4:-1], abs=2e-6)
+    assert len(whole) - sum(map(len, parts)) <= 0.04 * rates[1] or rates[0] == 16_001
 
 
 def test_the_recognizer_gets_raw_audio_unless_enhanced_is_asked_for():

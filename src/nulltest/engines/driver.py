@@ -2,7 +2,7 @@
 
 import inspect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -32,14 +32,18 @@ class Resampler:
     """Gives the same samples however they are cut into pieces."""
 
     def __init__(self, rate: int, new_rate: int) -> None:
-        self._stream = None if rate == new_rate else soxr.ResampleStream(rate, new_rate, 1, "float32", "HQ")
+        self._convert: Callable[[Samples, bool], Samples] | None = (
+            None
+            if rate == new_rate
+            else soxr.ResampleStream(rate, new_rate, 1, "float32", "HQ").resample_chunk
+        )
         self._rates, self._taken, self._given = (rate, new_rate), 0, 0
 
     def push(self, samples: Samples, last: bool = False) -> Samples:
         """After the last, it has given the duration that it took, rounded up."""
-        if self._stream is None:
+        if self._convert is None:
             return samples
-        output: Samples = self._stream.resample_chunk(samples, last)
+        output = self._convert(samples, last)
         self._taken += len(samples)
         if last:
             output = fit(output, -(-self._taken * self._rates[1] // self._rates[0]) - self._given)
@@ -50,12 +54,14 @@ class Resampler:
 class Driver:
     """Takes pieces of any size, and gives the output so far at the input's rate, with the delay removed."""
 
-    def __init__(self, enhancer: Enhancer, rate: int, delay_samples: int) -> None:
+    def __init__(
+        self, enhancer: Enhancer, rate: int, delay_samples: int, resampler: type[Resampler] = Resampler
+    ) -> None:
         self.rate = rate if getattr(enhancer, "any_rate", False) else int(enhancer.sample_rate)
         self._enhancer, self._size, self._delay = enhancer, int(enhancer.block_size), delay_samples
-        self._inputs = [Resampler(rate, self.rate) for _ in range(1 + takes_far_end(enhancer))]
+        self._inputs = [resampler(rate, self.rate) for _ in range(1 + takes_far_end(enhancer))]
         self._held = [_NOTHING] * len(self._inputs)
-        self._output, self._fed, self._owed = Resampler(self.rate, rate), 0, 0
+        self._output, self._fed, self._owed = resampler(self.rate, rate), 0, 0
         enhancer.reset()
 
     def push(self, samples: Samples, far_end: Samples | None = None, last: bool = False) -> Samples:

@@ -7,13 +7,14 @@ import numpy as np
 
 from nulltest.audio.samples import Audio, Samples, fit
 from nulltest.base.errors import InputError
-from nulltest.engines.driver import Driver, Resampler
+from nulltest.engines.driver import Driver
 from nulltest.engines.endpointers.hearing import RESETTABLE, checked, sounds_finished
 from nulltest.engines.endpointers.machine import JUDGED_MS, Kind, Machine, Step
 from nulltest.engines.endpointers.settings import find_endpointer
 from nulltest.engines.endpointers.volume import Volume
 from nulltest.engines.protocols import Detector, Enhancer
 from nulltest.live.engines import built, delay_of, live_engine
+from nulltest.live.resampling import PromptResampler
 from nulltest.live.tape import Tape
 from nulltest.scoring.frames import LABEL_RATE
 from nulltest.scoring.turns import Clock
@@ -85,10 +86,10 @@ class FrontEnd:
         rate, settings = self.sample_rate, self.settings
         self._driver, self._clock = None, Clock()
         if self._enhancer:
-            self._driver = Driver(self._enhancer, rate, self._delay)
+            self._driver = Driver(self._enhancer, rate, self._delay, PromptResampler)
             self._clock = Clock.of(self._delay, self._enhancer.block_size, self._driver.rate)
         self._detector.reset()
-        self._to_detector, self._held = Resampler(rate, self._rate), _NOTHING
+        self._to_detector, self._held = PromptResampler(rate, self._rate), _NOTHING
         self._volume = Volume(self._rate) if settings.min_volume else None
         self._machine = Machine(settings, 1000 * self.frame_seconds, self._finished if self._model else None)
         self._judged = Tape((JUDGED_MS // 1000 + 1) * self._rate) if self._model else None
