@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import soxr
 
 from nulltest.audio.samples import Samples
 
@@ -16,16 +15,6 @@ def split(samples: Samples) -> Iterator[Samples]:
     return (samples[start : start + PIECE] for start in range(0, len(samples), PIECE))
 
 
-def resampled(pieces: Iterable[Samples], rate: int, new_rate: int) -> Iterator[Samples]:
-    """The same samples as resampling the whole would give."""
-    if rate == new_rate:
-        yield from pieces
-        return
-    stream = soxr.ResampleStream(rate, new_rate, 1, "float32", "HQ")
-    yield from map(stream.resample_chunk, pieces)
-    yield stream.resample_chunk(np.zeros(0, dtype=np.float32), last=True)
-
-
 def stretch(pieces: Iterable[Samples], start: int, length: int) -> Iterator[Samples]:
     """`length` samples from `start` on, filled up with zeros."""
     for piece in itertools.chain(pieces, itertools.repeat(np.zeros(PIECE, dtype=np.float32))):
@@ -34,18 +23,6 @@ def stretch(pieces: Iterable[Samples], start: int, length: int) -> Iterator[Samp
         yield kept
         if not length:
             return
-
-
-def regrouped(pieces: Iterable[Samples], size: int) -> Iterator[Samples]:
-    """Pieces of `size`, and then whatever is left."""
-    held = np.zeros(0, dtype=np.float32)
-    for piece in pieces:
-        held = np.concatenate([held, piece])
-        while len(held) >= size:
-            yield held[:size]
-            held = held[size:]
-    if len(held):
-        yield held
 
 
 def joined(pieces: Iterable[Samples], length: int) -> Samples:
