@@ -86,13 +86,12 @@ def test_a_key_typed_into_the_file_is_refused_without_being_repeated():
 
 
 def test_rnnoise_matches_its_own_wrapper():
+    enhancer = engine("backend", "rnnoise")
     from pyrnnoise import rnnoise
 
     frames, state = to_int16(probe_audio().at(48_000).samples[:48_000]).reshape(-1, 480), rnnoise.create()
     theirs = np.concatenate([rnnoise.process_mono_frame(state, frame)[0] for frame in frames])
-    assert 32768 * feed(engine("backend", "rnnoise"), frames.ravel() / np.float32(32768)) == pytest.approx(
-        theirs, abs=1
-    )
+    assert 32768 * feed(enhancer, frames.ravel() / np.float32(32768)) == pytest.approx(theirs, abs=1)
 
 
 @pytest.mark.parametrize(
