@@ -54,14 +54,15 @@ def test_perfect_silent_short_and_speechless_clips():
     assert set(signal_measures(CLEAN.scaled(0), NOISY, NOISY.scaled(0.5), True).values()) == {None, -6.0206}
 
 
-def test_a_long_clip_and_another_rate_give_about_the_same():
-    once = signal_measures(CLEAN, NOISY, NOISY, False)
-    for change in (lambda audio: Audio(np.tile(audio.samples, 12), 16_000), lambda audio: audio.at(44_100)):
-        again = signal_measures(*map(change, (CLEAN, NOISY, NOISY)), False)
-        assert again["siSdrDb"] == pytest.approx(
-            once["siSdrDb"], abs=0.1
-        )  # The resampler trims the top band.
-        assert again["stoi"] == pytest.approx(once["stoi"], abs=0.005)
+def test_a_long_clip_is_measured_in_parts_and_another_rate_gives_about_the_same():
+    def measured(change):
+        return signal_measures(*map(change, (CLEAN, NOISY, NOISY)), False)
+
+    part, whole = (measured(lambda audio, n=n: Audio(np.tile(audio.samples, n), 16_000)) for n in (6, 12))
+    assert whole == part  # 36 s are two parts of 18 s.
+    once, wide = measured(lambda audio: audio), measured(lambda audio: audio.at(44_100))
+    assert wide["siSdrDb"] == pytest.approx(once["siSdrDb"], abs=0.1)  # The resampler trims the top band.
+    assert wide["stoi"] == pytest.approx(once["stoi"], abs=0.005)
 
 
 def made_up_rows():
