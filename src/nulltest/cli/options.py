@@ -54,3 +54,9 @@ GroupBy = Annotated[
     list[str] | None,
     Option(metavar="COLUMN", help="A column of the corpus's table to split the report by. Repeatable."),
 ]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers run the engines.")
+]
+Private = Annotated[
+    bool | None, Option("--private", help="Leave audio and transcripts out of report.html, for sharing it.")
+]

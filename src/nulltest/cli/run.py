@@ -43,6 +43,8 @@ def command(
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
     retime: options.Retime = None,
+    cluster: options.Cluster = None,
+    private: options.Private = None,
     out: options.Out = None,
 ) -> None:
     """Run the enhancer matrix. Raw audio is always one of the backends.

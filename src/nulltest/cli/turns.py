@@ -49,6 +49,8 @@ def command(
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
     retime: options.Retime = None,
+    cluster: options.Cluster = None,
+    private: options.Private = None,
     out: options.Out = None,
 ) -> None:
     """Measure cutoffs, end-of-turn latency and false barge-ins, and try the split pipeline.

@@ -41,6 +41,8 @@ def command(
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
     retime: options.Retime = None,
+    cluster: options.Cluster = None,
+    private: options.Private = None,
     out: options.Out = None,
 ) -> None:
     """Score voice activity detectors frame by frame against speech labels.

@@ -10,6 +10,7 @@ from pathlib import Path
 from nulltest.base.errors import InputError, suggestion
 from nulltest.base.yamlfile import plain_key, read_yaml
 from nulltest.engines.imports import locate_module
+from nulltest.engines.mixing import split_share
 from nulltest.engines.spec import FILES, EngineFile, EngineSpec, Kind
 
 FOLDERS: dict[Kind, str] = {
@@ -76,8 +77,26 @@ def _built_in(kind: Kind, name: str) -> EngineSpec | None:
 
 def find_engine(kind: Kind, name: str, folder: Path = Path()) -> EngineSpec:
     """`name` is a built-in, `built-in:weights`, a YAML file, `file.py:attr`, `module:attr`, an entry point
-    or `files:DIR`. Relative paths start at `folder`.
+    or `files:DIR`. A backend's may end in `@SHARE`. Relative paths start at `folder`.
     """
+    family, _, variant = name.partition(":")
+    is_folder = family.lower() == FILES and (folder / Path(variant).expanduser()).is_dir()
+    whole, wet = split_share(name) if kind == "backend" and not is_folder else (name, None)
+    spec = _whole_engine(kind, whole, folder)
+    if wet is None:
+        return spec
+    if spec.adapter is None or spec.wet != 1:
+        raise InputError(f"'{name}': only an enhancer that is not mixed yet can be. Write it as gtcrn@0.5.")
+    spec = replace(spec, wet=wet)
+    return replace(
+        spec,
+        name=spec.with_share(spec.name),
+        id=spec.id and spec.with_share(spec.id),
+        label=spec.label and spec.labelled(spec.label),
+    )
+
+
+def _whole_engine(kind: Kind, name: str, folder: Path) -> EngineSpec:
     if spec := _built_in(kind, name):
         return spec
     if name.lower().endswith((".yaml", ".yml")):
@@ -190,6 +209,8 @@ def _from_yaml(kind: Kind, name: str, path: Path) -> EngineSpec:
             )
     except InputError as error:
         raise InputError(f"{file.where(('base' if entry.base else 'adapter',))}: {error}") from None
+    if entry.wet != 1 and kind != "backend":
+        raise InputError(f"{file.where(('wet',))}: only an enhancer can be mixed with its input. Remove it.")
     if entry.weights:
         weights = _weights(spec, entry.weights, path.parent)
         spec = _with_weights(spec, weights) if entry.base else replace(spec, weights=weights)

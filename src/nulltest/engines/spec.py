@@ -41,6 +41,7 @@ class EngineFile(Strict):
     segment_rules: bool = False
     documented_windows_ms: list[float] = Field(default_factory=list)
     english_only: bool = False
+    wet: float = Field(default=1, ge=0, le=1)
 
     @classmethod
     def other_spellings(cls) -> dict[str, str]:
@@ -82,6 +83,7 @@ class EngineSpec:
     transport: Transport | None = None
     files: tuple[Path, ...] = ()
     processed: Path | None = None  # The folder, where the adapter is FILES.
+    wet: float = 1  # An enhancer's share of the output. The rest is its input.
     # For detectors.
     carries_state: bool = False  # From file to file, so that all the files are one ordered task.
     segment_rules: bool = False  # Silero's, applied to the scores afterwards.
@@ -98,6 +100,12 @@ class EngineSpec:
     def built_in(self) -> bool:
         """Whether the code is nulltest's own."""
         return self.adapter is None or self.adapter.startswith("nulltest.")
+
+    def with_share(self, name: str) -> str:
+        return name if self.wet == 1 else f"{name}@{self.wet:g}"
+
+    def labelled(self, label: str) -> str:
+        return label if self.wet == 1 else f"{label}, {100 * self.wet:g}% wet"
 
     def where(self, setting: str) -> str:
         line = self.lines.get(plain_key(setting))

@@ -64,7 +64,7 @@ def write_table(
         run, rows = _matrix(paths, scoring)
         run, rows = (run, rows) if with_text else without_text(run, rows)
         summary = matrix_summary.summarize(run, rows)
-    store_matrix(out, run, rows, summary, progress)
+    store_matrix(out, run, rows, summary, {}, progress)
     write_report(summary, out)
     return summary
 

@@ -15,6 +15,7 @@ from nulltest.engines.registry import built_in_enhancers, find_engine
 from nulltest.run import folder
 from nulltest.run.bench import Bench
 from nulltest.run.engine import Engine
+from nulltest.run.hardware import hardware
 from nulltest.run.prepare import prepare
 from nulltest.run.progress import Progress
 
@@ -37,7 +38,9 @@ def audit_backends(
     pair = _read_pair(*reference) if reference else None
     audits = []
     for spec in specs:
-        progress.note(f"Auditing {spec.id or spec.name}")
+        progress.note(
+            f"Auditing {spec.id or spec.name}" + ", before it is mixed with its input" * (spec.wet != 1)
+        )
         with Bench(1, timeout, progress) as bench:
             (engine,) = prepare(bench, [spec])
             found = {
@@ -57,7 +60,7 @@ def audit_backends(
             {key: record[key] for key in (*facts, "sampleRate", "blockSize", "parameters")}
             | {"passed": all(check["passed"] for check in checks) if checks else None, "checks": checks}
         )
-    return folder.run_header("audit") | {"audits": audits}
+    return folder.run_header("audit", hardware()) | {"audits": audits}
 
 
 def _read_pair(source: Path, result: Path) -> tuple[Audio, Audio]:

@@ -15,9 +15,10 @@ from nulltest.base.hashes import digest
 from nulltest.engines.loading import Declared
 from nulltest.engines.spec import Kind
 from nulltest.run import worker as remote
+from nulltest.run.audio_cache import AudioCache
 from nulltest.run.cache import Cache
 from nulltest.run.engine import Engine
-from nulltest.run.hardware import default_jobs
+from nulltest.run.hardware import default_jobs, hardware
 from nulltest.run.pool import Pool, ProcessLost, Worker
 from nulltest.run.progress import Progress
 
@@ -33,9 +34,13 @@ _MOST_PROCESSES_LOST = 3
 
 
 class Bench:
-    def __init__(self, jobs: int | None, timeout: float | None, progress: Progress) -> None:
+    def __init__(
+        self, jobs: int | None, timeout: float | None, progress: Progress, cluster: str | None = None
+    ) -> None:
+        self.audio = AudioCache(cache_folder())
         self.cache = Cache(cache_folder())
         self.pool = Pool(jobs or default_jobs())
+        self.hardware = hardware()  # That the engines run on.
         self.progress = progress
         self.calls: Counter[str] = Counter()
         self._timeout = timeout

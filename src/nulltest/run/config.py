@@ -48,6 +48,8 @@ class StudyConfig(Strict):
     jobs: int | None = Field(default=None, ge=1, le=256)
     timeout: float | None = Field(default=None, gt=0, le=1e6)
     retime: bool = False
+    cluster: str | None = None
+    private: bool = False
     out: Path = Path("out")
 
     @classmethod

@@ -39,7 +39,7 @@ def draft(settings: Settings[MatrixConfig], top: int | None, progress: Progress)
         )
     _check_names(list(wanting.values()))
     blank = [replace(clip, reference=None, drafted_by=None) for clip in wanting.values()]
-    run, rows = run_plan(settings, plan, replace(corpus, clips=blank), progress)
+    run, rows, _ = run_plan(settings, plan, replace(corpus, clips=blank), progress)
     summary = summarize(run, rows)
     found = summary["disagreement"] or {"stt": None, "clips": []}
     raw = {

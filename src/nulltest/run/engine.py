@@ -97,7 +97,8 @@ class Engine:
         record = {
             "id": self.id,
             "name": spec.name,
-            "label": stated("label") or self.id,
+            "label": spec.label
+            or (spec.labelled(declared.label) if declared and declared.label else self.id),
             "status": self.status,
             "reason": self.reason,
             "license": stated("license") or "not stated",
@@ -123,6 +124,7 @@ class Engine:
                 if spec.parameter_count is None
                 else spec.parameter_count,
                 "streamed": spec.processed is None,
+                **({} if spec.wet == 1 else {"wet": spec.wet}),
                 **self.timing(),
             }
         if self.service:

@@ -11,6 +11,7 @@ from nulltest.base.files import files_under
 from nulltest.data.corpus import Clip
 from nulltest.data.sources import Source
 from nulltest.engines.driver import enhance
+from nulltest.engines.mixing import mixed
 from nulltest.engines.registry import RAW, find_engine
 from nulltest.run import folder
 from nulltest.run.bench import Bench
@@ -59,9 +60,8 @@ def enhance_files(
                 audio = clip.load()
                 if engine.id != RAW:
                     far_end = clip.far_end() if engine.takes_far_end else None
-                    audio = bench.call(
-                        worker, engine, audio.seconds, enhance, audio, engine.delay_samples, far_end
-                    )
+                    arguments = enhance, audio, engine.delay_samples, far_end
+                    audio = mixed(audio, bench.call(worker, engine, audio.seconds, *arguments), spec.wet)
             except (InputError, EngineFault) as error:
                 return error
             if targets[path].suffix.lower() != ".wav" and (highest := peak(audio.samples)) > 1:

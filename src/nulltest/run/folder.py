@@ -16,7 +16,6 @@ from nulltest.base.errors import InputError
 from nulltest.base.files import numbered_lines, read_text, write_atomically
 from nulltest.base.hashes import digest, file_digest
 from nulltest.engines.imports import package_version
-from nulltest.run.hardware import hardware
 
 FORMAT_VERSION = 1
 RUN = "run.json"
@@ -30,11 +29,13 @@ TURN_SUMMARY = "turns.json"
 SWEEP = "frames/sweep.npz"
 TRACK = "frames/track-{}.npz"
 PLOT = "plots/{}-{}.png"  # The study, and the figure.
-REPORT = "report.md"
+REPORT, PAGE = "report.md", "report.html"
+EXCERPTS = "excerpts"
 EARLIER = "earlier"
 _ALL_ROWS = (ROWS, PACKED_ROWS, VAD_ROWS, TRUTH_ROWS, TURN_ROWS, PIPELINE_ROWS)
 _OWNED = (
-    *(RUN, *_ALL_ROWS, SUMMARY, VAD_SUMMARY, TURN_SUMMARY, SWEEP, TRACK.format("*"), REPORT),
+    *(RUN, *_ALL_ROWS, SUMMARY, VAD_SUMMARY, TURN_SUMMARY, SWEEP, TRACK.format("*"), REPORT, PAGE),
+    f"{EXCERPTS}/*",
     *(PLOT.format(study, "*") for study in ("vad", "turns")),
 )
 _LIBRARIES = ("nulltest", "av", "numpy", "scipy", "soundfile", "soxr", "rapidfuzz", "opencc", "unicode_rbnf")
@@ -46,6 +47,7 @@ _INCIDENTAL = frozenset(
         "jobs",
         "timeout",
         "retime",
+        "cluster",
         "save_audio",
         "out",
         "rtf",
@@ -63,12 +65,12 @@ class Outcome:
     complete: bool  # No row failed, and every engine that the user named ran.
 
 
-def run_header(study: str) -> dict[str, Any]:
+def run_header(study: str, machine: str) -> dict[str, Any]:
     return {
         "formatVersion": FORMAT_VERSION,
         "study": study,
         "created": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-        "hardware": hardware(),
+        "hardware": machine,
         "versions": {"python": platform.python_version()}
         | {name: package_version(name) for name in _LIBRARIES},
     }

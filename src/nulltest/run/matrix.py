@@ -2,7 +2,7 @@
 
 import gzip
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from nulltest.run import folder
 from nulltest.run.bench import Bench
 from nulltest.run.config import MatrixConfig, Settings, read_settings
 from nulltest.run.engine import Engine
+from nulltest.run.excerpts import make_excerpts
 from nulltest.run.experiments import NARROWBAND_BACKENDS, NARROWBAND_CONDITIONS, NARROWBAND_VAD
 from nulltest.run.folder import Outcome
 from nulltest.run.groups import group_columns
@@ -51,9 +52,9 @@ def matrix_study(settings: Settings[MatrixConfig], progress: Progress) -> Outcom
     config, out = settings.values, settings.out
     plan = plan_of(settings)
     folder.check_writable(out)
-    run, rows = run_plan(settings, plan, open_corpus(settings), progress)
+    run, rows, excerpts = run_plan(settings, plan, open_corpus(settings), progress, not config.private)
     summary = summarize(run, rows)
-    store_matrix(out, run, rows, summary, progress)
+    store_matrix(out, run, rows, summary, excerpts, progress)
     needed = [
         *run["recognizers"],
         *(run["backends"] if config.backends else []),
@@ -66,7 +67,12 @@ def matrix_study(settings: Settings[MatrixConfig], progress: Progress) -> Outcom
 
 
 def store_matrix(
-    out: Path, run: dict[str, Any], rows: list[dict[str, Any]], summary: dict[str, Any], progress: Progress
+    out: Path,
+    run: dict[str, Any],
+    rows: list[dict[str, Any]],
+    summary: dict[str, Any],
+    excerpts: Mapping[str, str | bytes | Path],
+    progress: Progress,
 ) -> None:
     """Rows without text are for keeping in a repository, so they are compressed."""
     lines = folder.to_json_lines(rows)
@@ -75,7 +81,7 @@ def store_matrix(
         if "withoutText" in run
         else {folder.ROWS: lines}
     )
-    if kept := folder.store(out, run, {**stored, folder.SUMMARY: folder.to_json(summary)}):
+    if kept := folder.store(out, run, {**stored, **excerpts, folder.SUMMARY: folder.to_json(summary)}):
         progress.note(f"{out} held the results of another run. They are now in {kept}")
 
 
@@ -117,9 +123,13 @@ def plan_of(settings: Settings[MatrixConfig], backends: Sequence[str] = STANDARD
 
 
 def run_plan(
-    settings: Settings[MatrixConfig], plan: Plan, corpus: Corpus, progress: Progress
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The content of run.json, and the rows."""
+    settings: Settings[MatrixConfig],
+    plan: Plan,
+    corpus: Corpus,
+    progress: Progress,
+    with_excerpts: bool = False,
+) -> tuple[dict[str, Any], list[dict[str, Any]], dict[str, str | bytes]]:
+    """The content of run.json, the rows, and the files of the excerpts."""
     config, sounds, language = settings.values, open_sounds(settings), corpus.language or ENGLISH
     normalizer, recognizer_specs = (
         find_normalizer(language, config.normalizer),
@@ -137,7 +147,7 @@ def run_plan(
         corpus.clips, [each for each in plan.conditions if not each.blocked], sounds, config.seed
     )
 
-    with Bench(config.jobs, config.timeout, progress) as bench:
+    with Bench(config.jobs, config.timeout, progress, config.cluster) as bench:
         check_inputs(bench, inputs)
         recognizers, backends, detectors = (
             prepare(bench, specs) for specs in (recognizer_specs, plan.backends, plan.detectors)
@@ -147,7 +157,7 @@ def run_plan(
         )
 
         def described() -> dict[str, Any]:
-            return folder.run_header("matrix") | {
+            return folder.run_header("matrix", bench.hardware) | {
                 "config": config.model_dump(mode="json"),
                 "language": language,
                 "normalizer": normalizer.name,
@@ -177,8 +187,13 @@ def run_plan(
                     measuring=config.measures,
                     saver=saver,
                 ).rows(inputs)
+        excerpts = (
+            make_excerpts(bench, inputs, backends, detectors, described(), rows)
+            if with_excerpts and rows
+            else {}
+        )
 
-    return described() | {"rows": len(rows), "engineCalls": dict(bench.calls)}, rows
+    return described() | {"rows": len(rows), "engineCalls": dict(bench.calls)}, rows, excerpts
 
 
 def _unblocked(engines: Sequence[Engine]) -> list[Engine]:

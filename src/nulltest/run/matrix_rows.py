@@ -8,7 +8,6 @@ import numpy as np
 from nulltest.base.errors import EngineFault
 from nulltest.data.corpus import Clip
 from nulltest.run.engine import Engine
-from nulltest.run.hardware import hardware
 from nulltest.run.inputs import Input
 from nulltest.run.streams import Heard
 from nulltest.scoring.frames import (
@@ -42,6 +41,7 @@ def make_rows(
     recognizers: Sequence[Engine],
     heard: Mapping[Engine, Any] | EngineFault,
     normalizer: Normalizer,
+    hardware: str,
 ) -> list[dict[str, Any]]:
     """A row for each recognizer, from what each listener made of the stream, or from the backend's fault."""
     clip = item.clip
@@ -75,7 +75,7 @@ def make_rows(
             "labels": clip.labels and clip.labels.source,
             "detectors": detectors,
             **item.facts,
-            "hardware": hardware(),
+            "hardware": hardware,
         }
         for recognizer in recognizers
     ]

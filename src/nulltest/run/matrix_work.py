@@ -61,6 +61,9 @@ class Work:
             except EngineFault as fault:
                 heard = fault
             rows += [
-                row | measures for row in make_rows(item, backend, self.recognizers, heard, self.normalizer)
+                row | measures
+                for row in make_rows(
+                    item, backend, self.recognizers, heard, self.normalizer, self.bench.hardware
+                )
             ]
         return rows

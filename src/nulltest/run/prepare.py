@@ -16,7 +16,6 @@ from nulltest.engines.spec import FILES, EngineSpec, Kind
 from nulltest.engines.weights import find_weights, path_digest
 from nulltest.run.bench import Bench
 from nulltest.run.engine import Engine
-from nulltest.run.hardware import hardware
 
 _DRIVERS: dict[Kind, str] = {
     "backend": "nulltest.engines.driver:enhance",
@@ -36,7 +35,9 @@ def prepare(bench: Bench, specs: Sequence[EngineSpec]) -> list[Engine]:
                 engine.key = digest("hosted", service.identity())
                 bench.on_exit.callback(service.client.close)
             elif engine.spec.processed:
-                engine.id = engine.spec.id or f"{FILES}:{engine.spec.processed.resolve().name}"
+                engine.id = engine.spec.id or engine.spec.with_share(
+                    f"{FILES}:{engine.spec.processed.resolve().name}"
+                )
             elif not engine.is_raw:
                 _identify(bench, engine)
         except (Unavailable, EngineFault) as error:
@@ -73,7 +74,7 @@ def _identify(bench: Bench, engine: Engine) -> None:
         [path_digest(file) for file in spec.files],
         engine.code.identity(),
         own_code(_DRIVERS[spec.kind]),
-        hardware(),
+        bench.hardware,
         *_wrapping(engine),
         *filter(None, [spec.secrets]),
     )
@@ -99,7 +100,8 @@ def _settle_ids(engines: list[Engine]) -> None:
     """An engine's own `id` counts, unless another arm has it. Then the name that the user typed does."""
     taken: dict[str, Engine] = {}
     for engine in sorted(engines, key=lambda engine: engine.spec.id is None):
-        wanted = engine.spec.id or (engine.declared and engine.declared.id) or engine.id
+        own = engine.declared and engine.declared.id
+        wanted = engine.spec.id or (own and engine.spec.with_share(own)) or engine.id
         is_impostor = wanted in (RAW, PASSTHROUGH) and engine.spec.name != wanted
         engine.id = engine.spec.name if wanted in taken or is_impostor else wanted
         if engine.id in taken:

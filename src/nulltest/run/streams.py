@@ -14,12 +14,14 @@ from nulltest.conditions.signal import Signal
 from nulltest.engines.detecting import detect
 from nulltest.engines.driver import enhance
 from nulltest.engines.live_transcribing import transcribe_live
+from nulltest.engines.mixing import mixed
 from nulltest.engines.registry import PASSTHROUGH
 from nulltest.engines.transcribing import transcribe
 from nulltest.run.bench import Bench
 from nulltest.run.engine import Engine
 from nulltest.run.inputs import Input
 from nulltest.run.pool import Worker
+from nulltest.run.prepare import own_code
 from nulltest.run.processed import processed_output
 from nulltest.scoring.frames import Scores
 from nulltest.scoring.segments import with_segment_rules
@@ -78,43 +80,64 @@ class Stream:
 
     def known_output(self) -> str | None:
         """The digest of the backend's output, if it was ever made."""
-        return self.item.digest if self.backend.is_raw else self.bench.cache.get(self._key())
-
-    def _key(self) -> str:
-        far_end = [self.item.facts.get("farEndSha256")] * self.backend.takes_far_end
-        file = [self.item.tag] if self.backend.spec.processed else []
-        return digest(
-            "output", self.backend.key, self.backend.delay_samples, self.item.digest, *far_end, *file
+        return (
+            self.item.digest
+            if self.backend.is_raw
+            else self.bench.cache.get(self._key(self.backend.spec.wet))
         )
 
-    @functools.cached_property
+    def _key(self, wet: float) -> str:
+        far_end = [self.item.facts.get("farEndSha256")] * self.backend.takes_far_end
+        file = [self.item.tag] if self.backend.spec.processed else []
+        share = [wet, own_code("nulltest.engines.mixing:mixed")] if wet != 1 else []
+        return digest(
+            "output", self.backend.key, self.backend.delay_samples, self.item.digest, *far_end, *file, *share
+        )
+
+    @property
     def output_digest(self) -> str:
-        return self.item.digest if self.backend.is_raw else self.output.digest()
+        return self._made[1]
+
+    @property
+    def output(self) -> Audio:
+        return self._made[0]
 
     @functools.cached_property
-    def output(self) -> Audio:
+    def _made(self) -> tuple[Audio, str]:
+        if self.backend.is_raw:
+            return self.signal().audio, self.item.digest
+        if self.backend.status != "ok":
+            raise EngineFault(self.backend.reason)
+        made = self._kept() or self._enhanced()
+        if (wet := self.backend.spec.wet) != 1:
+            audio = mixed(self.signal().audio, made[0], wet)
+            made = audio, audio.digest()
+            self.bench.cache.put(self._key(wet), made[1])
+        return made
+
+    def _kept(self) -> tuple[Audio, str] | None:
+        """The enhancer's own output from an earlier pass, which all its mixes share."""
+        known = self.bench.cache.get(self._key(1))
+        if known == self.item.digest:
+            return self.signal().audio, known
+        audio = known and self.bench.audio.get(known, self.item.facts["sampleRate"])
+        return None if audio is None else (audio, known)
+
+    def _enhanced(self) -> tuple[Audio, str]:
         signal, backend = self.signal(), self.backend
-        if backend.is_raw:
-            return signal.audio
-        if backend.status != "ok":
-            raise EngineFault(backend.reason)
         if backend.spec.processed:
             output = processed_output(backend, self.item, signal.audio)
         else:
             far_end = signal.far_end if backend.takes_far_end else None
-            output = self.bench.call(
-                self.worker,
-                backend,
-                signal.audio.seconds,
-                enhance,
-                signal.audio,
-                backend.delay_samples,
-                far_end,
-            )
-        if backend.id == PASSTHROUGH and output.digest() != self.item.digest:
+            arguments = enhance, signal.audio, backend.delay_samples, far_end
+            output = self.bench.call(self.worker, backend, signal.audio.seconds, *arguments)
+        found = output.digest()
+        if backend.id == PASSTHROUGH and found != self.item.digest:
             raise ControlFailed("Passthrough did not equal raw bit for bit, so the streaming path is broken.")
-        self.bench.cache.put(self._key(), output.digest())
-        return output
+        if found != self.item.digest and not backend.spec.processed:
+            self.bench.audio.put(found, output)
+        self.bench.cache.put(self._key(1), found)
+        return output, found
 
 
 def hear(bench: Bench, worker: Worker, engine: Engine, audio: Audio, audio_digest: str) -> Any:

@@ -45,6 +45,8 @@ _FREE = {
     "jobs",
     "timeout",
     "retime",
+    "cluster",
+    "private",
     "out",
 }
 

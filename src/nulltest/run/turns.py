@@ -68,7 +68,7 @@ def turn_study(settings: Settings[TurnsConfig], progress: Progress) -> Outcome:
     recognizer_specs = recognizers_for(settings, language) if wants_words else []
     inputs = inputs_of(corpus.clips, conditions, sounds, config.seed)
 
-    with Bench(config.jobs, config.timeout, progress) as bench:
+    with Bench(config.jobs, config.timeout, progress, config.cluster) as bench:
         check_inputs(bench, inputs)
         backends, detectors, recognizers = (
             prepare(bench, specs) for specs in (backend_specs, detector_specs, recognizer_specs)
@@ -95,7 +95,7 @@ def turn_study(settings: Settings[TurnsConfig], progress: Progress) -> Outcome:
         folder.TURN_ROWS: [row for each in done for row in each.turns],
         folder.PIPELINE_ROWS: [row for each in done for row in each.pipelines],
     }
-    run = folder.run_header("turns") | {
+    run = folder.run_header("turns", bench.hardware) | {
         "config": config.model_dump(mode="json"),
         "language": language,
         "normalizer": normalizer.name,

@@ -52,7 +52,10 @@ def vad_study(settings: Settings[VadConfig], progress: Progress) -> Outcome:
     folder.check_writable(settings.out)
     material = vad_material(settings)
 
-    with Bench(config.jobs, config.timeout, progress) as bench, tempfile.TemporaryDirectory() as scratch:
+    with (
+        Bench(config.jobs, config.timeout, progress, config.cluster) as bench,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
         check_inputs(bench, material.inputs)
         backends = prepare(bench, backend_specs)
         attach_files(bench, backends, material.inputs, config.channel)
@@ -64,7 +67,7 @@ def vad_study(settings: Settings[VadConfig], progress: Progress) -> Outcome:
 
         rows = {item: _row(item) for item in material.inputs}
         tracks = _write_tracks(listening, _working(backends), _working(distinct), Path(scratch), rows)
-        run = folder.run_header("vad") | {
+        run = folder.run_header("vad", bench.hardware) | {
             "config": config.model_dump(mode="json"),
             "recipe": material.recipe,
             "against": experiment.against,
