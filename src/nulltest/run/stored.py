@@ -1,0 +1,58 @@
+"""Run folders, read back into rows and summaries. No engine runs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nulltest.base.errors import InputError
+from nulltest.run import folder, matrix_rows, matrix_summary, vad_summary
+from nulltest.run.config import flag
+from nulltest.run.merging import Stored, merged
+from nulltest.run.progress import Progress
+from nulltest.run.rescoring import rescored
+from nulltest.run.turn_summary import read_turns
+
+
+def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
+    """`scoring` changes the matrix's settings of those names. The folders stay as they are."""
+    run = folder.read_run(paths[0])
+    with unchanged(paths):
+        if run["study"] == "matrix" or paths[1:]:
+            return matrix_summary.summarize(*read_matrix(paths, scoring))
+        for key in scoring:
+            raise InputError(f"{flag((key,))}: {_onlyread_matrix(paths[0], run)}")
+        if run["study"] == "turns":
+            return read_turns(run, paths[0])
+        rows = folder.read_rows(paths[0] / folder.VAD_ROWS, vad_summary.NEEDED_KEYS, run["rows"])
+        return vad_summary.summarize(run, rows, paths[0], Progress())[0]
+
+
+def read_matrix(
+    paths: Sequence[Path], scoring: Mapping[str, Any]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    text = {key: value for key, value in scoring.items() if key == "normalizer"}
+    stored = []
+    for path in paths:
+        run = folder.read_run(path)
+        if run["study"] != "matrix":
+            raise InputError(f"Merging {_only_matrix(path, run)}")
+        name = folder.PACKED_ROWS if (path / folder.PACKED_ROWS).exists() else folder.ROWS
+        rows = folder.read_rows(path / name, matrix_rows.NEEDED_KEYS, run["rows"])
+        stored.append(Stored(path, *rescored(run, rows, text)))
+    return rescored(*merged(stored), {key: value for key, value in scoring.items() if key not in text})
+
+
+def _only_matrix(path: Path, run: Mapping[str, Any]) -> str:
+    return f"is for the folder of `nulltest run`, and {path} is of `nulltest {run['study']}`."
+
+
+@contextmanager
+def unchanged(paths: Sequence[Path]) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError) as error:
+        names = " or ".join(map(str, paths))
+        raise InputError(
+            f"{names}: its files were changed ({error!r}). Restore them, or run again."
+        ) from None
