@@ -60,3 +60,7 @@ Cluster = Annotated[
 Private = Annotated[
     bool | None, Option("--private", help="Leave audio and transcripts out of report.html, for sharing it.")
 ]
+Device = Annotated[str | None, Option(metavar="cpu|cuda", help="Where Whisper runs. By default cpu.")]
+DryRun = Annotated[
+    bool | None, Option("--dry-run", help="Say how much work is cached and how much is left, and stop.")
+]

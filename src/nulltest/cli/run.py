@@ -43,8 +43,10 @@ def command(
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
     retime: options.Retime = None,
+    device: options.Device = None,
     cluster: options.Cluster = None,
     private: options.Private = None,
+    dry_run: options.DryRun = None,
     out: options.Out = None,
 ) -> None:
     """Run the enhancer matrix. Raw audio is always one of the backends.

@@ -49,8 +49,10 @@ def command(
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
     retime: options.Retime = None,
+    device: options.Device = None,
     cluster: options.Cluster = None,
     private: options.Private = None,
+    dry_run: options.DryRun = None,
     out: options.Out = None,
 ) -> None:
     """Measure cutoffs, end-of-turn latency and false barge-ins, and try the split pipeline.

@@ -43,6 +43,7 @@ def command(
     retime: options.Retime = None,
     cluster: options.Cluster = None,
     private: options.Private = None,
+    dry_run: options.DryRun = None,
     out: options.Out = None,
 ) -> None:
     """Score voice activity detectors frame by frame against speech labels.

@@ -29,6 +29,7 @@ def _as_list(value: Any) -> Any:
 Item = TypeVar("Item")
 OneOrMore = Annotated[list[Item], BeforeValidator(_as_list), Field(min_length=1)]
 _AnyCase = BeforeValidator(lambda value: str(value).strip().lower())
+Device = Annotated[Literal["cpu", "cuda"], _AnyCase]
 
 
 class StudyConfig(Strict):
@@ -50,6 +51,7 @@ class StudyConfig(Strict):
     retime: bool = False
     cluster: str | None = None
     private: bool = False
+    dry_run: bool = False
     out: Path = Path("out")
 
     @classmethod
@@ -68,6 +70,7 @@ class Scoring(Strict):
 
 class MatrixConfig(Scoring, StudyConfig):
     stt: OneOrMore[str] | None = None
+    device: Device = "cpu"
     experiment: Annotated[Literal["narrowband"], _AnyCase] | None = None
     suite: Annotated[Literal["v1"], _AnyCase] | None = None
     measures: bool = True
@@ -84,6 +87,7 @@ class VadConfig(StudyConfig):
 class TurnsConfig(StudyConfig):
     endpointers: OneOrMore[str] | None = None
     stt: OneOrMore[str] | None = None
+    device: Device = "cpu"
     wer_turns: int = Field(default=3, ge=1)
     compose: bool = False
     turn_gap: float = Field(default=1500, ge=200, le=60_000)  # In milliseconds.

@@ -48,6 +48,7 @@ _INCIDENTAL = frozenset(
         "timeout",
         "retime",
         "cluster",
+        "dry_run",
         "save_audio",
         "out",
         "rtf",

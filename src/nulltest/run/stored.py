@@ -21,7 +21,7 @@ def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
         if run["study"] == "matrix" or paths[1:]:
             return matrix_summary.summarize(*read_matrix(paths, scoring))
         for key in scoring:
-            raise InputError(f"{flag((key,))}: {_onlyread_matrix(paths[0], run)}")
+            raise InputError(f"{flag((key,))}: {_only_matrix(paths[0], run)}")
         if run["study"] == "turns":
             return read_turns(run, paths[0])
         rows = folder.read_rows(paths[0] / folder.VAD_ROWS, vad_summary.NEEDED_KEYS, run["rows"])

@@ -47,6 +47,7 @@ _FREE = {
     "retime",
     "cluster",
     "private",
+    "dry_run",
     "out",
 }
 
