@@ -1,6 +1,7 @@
 """The cache and the workers, and the rules for calling an engine on them."""
 
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -19,6 +20,7 @@ from nulltest.run.audio_cache import AudioCache
 from nulltest.run.cache import Cache
 from nulltest.run.engine import Engine
 from nulltest.run.hardware import default_jobs, hardware
+from nulltest.run.pace import Paces
 from nulltest.run.pool import Pool, ProcessLost, Worker
 from nulltest.run.progress import Progress
 
@@ -31,6 +33,7 @@ _PATIENCE: dict[Kind, tuple[float, float]] = {
 }
 _LOAD_SECONDS = 120
 _MOST_PROCESSES_LOST = 3
+_TRIALS = ("nulltest.engines.probe", "nulltest.engines.audit")  # Their calls are unlike a clip's.
 
 
 class Bench:
@@ -43,6 +46,8 @@ class Bench:
         self.hardware = hardware()  # That the engines run on.
         self.progress = progress
         self.calls: Counter[str] = Counter()
+        self.spent: dict[str, float] = {}  # Seconds inside each engine's answered calls, without loading.
+        self._paces = Paces(self.cache, self.hardware)
         self._timeout = timeout
         self._lock = threading.Lock()
         self._sending: dict[str, threading.Lock] = {}
@@ -54,7 +59,23 @@ class Bench:
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.pool.close()
         self.on_exit.close()
+        self._paces.store()
         self.cache.close()
+
+    @property
+    def engine_seconds(self) -> float:
+        with self._lock:
+            return sum(self.spent.values())
+
+    def pace(self, engine: Engine) -> tuple[float, float] | None:
+        """Its seconds a call and its seconds of audio a call, in earlier runs on this hardware."""
+        return self._paces.of(engine.key)
+
+    def _note(self, engine: Engine, seconds: float, audio_seconds: float | None) -> None:
+        with self._lock:
+            self.spent[engine.id] = self.spent.get(engine.id, 0.0) + seconds
+        if audio_seconds is not None:
+            self._paces.add(engine.key, seconds, audio_seconds)
 
     def load(self, worker: Worker, engine: Engine) -> Declared:
         seconds = max(_LOAD_SECONDS, self._timeout or _PATIENCE[engine.spec.kind][0])
@@ -83,7 +104,9 @@ class Bench:
             self.calls[engine.id] += 1
         try:
             self.load(worker, engine)
-            result = worker.call(_group(engine), seconds, remote.use, engine.handle, function, *arguments)
+            result, took = worker.call(
+                _group(engine), seconds, remote.use, engine.handle, function, *arguments
+            )
         except ProcessLost:
             with self._lock:
                 engine.processes_lost += 1
@@ -91,6 +114,7 @@ class Bench:
         except (InputError, Unavailable) as error:
             raise EngineFault(str(error)) from None
         engine.has_answered = True
+        self._note(engine, took, None if function.__module__ in _TRIALS else audio_seconds)
         return result
 
     def send(self, engine: Engine, audio: Audio, key: str) -> Any:
@@ -104,7 +128,9 @@ class Bench:
                     raise EngineFault(engine.refusal)
                 with self._lock:
                     self.calls[engine.id] += 1
+                started = time.perf_counter()
                 result = asdict(engine.service.transcribe(audio, _Memo(self.cache, key)))
+                self._note(engine, time.perf_counter() - started, audio.seconds)
                 self.cache.put(key, result)
         return result
 

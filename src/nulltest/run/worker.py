@@ -69,9 +69,11 @@ def load(handle: str, spec: EngineSpec, weights: Path | None) -> Declared:
     return declarations(spec, _engines[handle], weights)
 
 
-def use(handle: str, function: Callable[..., Any], *arguments: Any) -> Any:
+def use(handle: str, function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    """The result, and the seconds that it took."""
     # An engine that failed is not put back, so the next clip meets a fresh one.
     engine = _engines.pop(handle)
+    started = time.perf_counter()
     result = function(engine, *arguments)
     _engines[handle] = engine
-    return result
+    return result, time.perf_counter() - started
