@@ -20,6 +20,9 @@ from nulltest.scoring.verdicts import MIN_CLUSTERS, Values, ratio_interval
 
 Row = Mapping[str, Any]
 CUTOFF_LIMITS = (0.05, 0.1)
+# A folder without text is for keeping in a repository: its rows are compressed, and it has no sweep.
+PACKED = "{}.gz"
+NO_SWEEP: Values = np.empty(0)
 _MOST_FOLDS = 20
 _WORD_KEYS = (
     "wer",
@@ -36,10 +39,18 @@ _WORD_KEYS = (
 )
 
 
-def read_turns(run: Row, path: Path) -> dict[str, Any]:
-    rows = {
-        name: folder.read_rows(path / name, ("id", "condition"), count) for name, count in run["rows"].items()
+def read_turn_rows(run: Row, path: Path) -> dict[str, list[dict[str, Any]]]:
+    stored = PACKED if "withoutText" in run else "{}"
+    return {
+        name: folder.read_rows(path / stored.format(name), ("id", "condition"), run["rows"][name])
+        for name in (folder.TRUTH_ROWS, folder.TURN_ROWS, folder.PIPELINE_ROWS)
     }
+
+
+def read_turns(run: Row, path: Path) -> dict[str, Any]:
+    rows = read_turn_rows(run, path)
+    if "withoutText" in run:
+        return summarize(run, rows, NO_SWEEP)
     try:
         with np.load(path / folder.SWEEP) as arrays:
             totals = arrays["totals"]

@@ -1,0 +1,1 @@
+"""The gate: a run against its baseline, from their stored rows alone."""

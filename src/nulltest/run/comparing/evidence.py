@@ -1,0 +1,128 @@
+"""Two arms' rows to paired figures. The verdicts are the studies' own, with the baseline in raw's place."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nulltest.engines.registry import RAW
+from nulltest.run.comparing.margins import INVENTED, WER
+from nulltest.run.comparing.sides import Place, Row
+from nulltest.run.matrix_cells import Tally, is_scored
+from nulltest.run.turn_metrics import METRICS, Delay, figures
+from nulltest.scoring.words import word_counts, word_keys
+
+Pair = tuple[Row, Row]  # The baseline's row, and the candidate's.
+Results = dict[str, dict[str, Any]]  # By figure.
+_CANDIDATE = "candidate"
+# Not `control`, which is for a backend against raw inside one merged folder.
+_WORD_KEYS = ("id", "speaker", "recording", "status", "reason", "reference", "loop", *word_keys(None))
+
+
+@dataclass(frozen=True)
+class Words:
+    """The word errors of two arms in one condition, or in a pool of them."""
+
+    condition: str | None
+    figure: str
+    pairs: Sequence[Pair]
+    tie_points: float
+
+    def _scored(self) -> list[Pair]:
+        return [pair for pair in self.pairs if all(map(is_scored, pair))]
+
+    def changed(self) -> set[str]:
+        differ = any(word_counts(old).errors != word_counts(new).errors for old, new in self._scored())
+        return {self.figure} if differ else set()
+
+    def judged(self, cluster_by: str, family: int) -> Results:
+        scored, speechless = self._scored(), self.figure == INVENTED
+        whole = sum(new["seconds"] / 60 if speechless else new["werRefWords"] for _, new in scored)
+        if not whole:
+            return {}
+        rows = [
+            {key: row[key] for key in _WORD_KEYS}
+            | {"backend": name, "stt": "", "condition": row["condition"], "seconds": row.get("seconds", 0)}
+            for pair in self.pairs
+            for name, row in zip((RAW, _CANDIDATE), pair, strict=True)
+        ]
+        run = {"baseline": RAW, "config": {"margin": self.tie_points}, "detectors": []}
+        among = [
+            {"name": name, "speechless": speechless} for name in dict.fromkeys(r["condition"] for r in rows)
+        ]
+        cell = Tally(run, rows, cluster_by).cell({"id": _CANDIDATE}, {"id": ""}, among, family)
+        before, after = (sum(word_counts(pair[side]).errors for pair in scored) / whole for side in (0, 1))
+        prefix = "invented" if speechless else "wer"
+        return {
+            self.figure: {
+                "baseline": before,
+                "candidate": after,
+                "of": whole,
+                "delta": cell[f"{prefix}Delta"],
+                "deltaInterval": cell[f"{prefix}DeltaInterval"],
+                **{key: cell[key] for key in ("verdict", "cause", "restsOnLoops")},
+            }
+        }
+
+
+@dataclass(frozen=True)
+class Turns:
+    """The turn figures of two arms in one condition, or in all."""
+
+    condition: str | None
+    pairs: Sequence[Pair]
+
+    def _scored(self) -> list[Pair]:
+        return [(old, new) for old, new in self.pairs if old["status"] == new["status"] == "ok"]
+
+    def changed(self) -> set[str]:
+        keys = {name: each.values if isinstance(each, Delay) else each.part for name, each in METRICS.items()}
+        scored = self._scored()
+        return {name for name, key in keys.items() if any(old[key] != new[key] for old, new in scored)}
+
+    def judged(self, cluster_by: str, family: int) -> Results:
+        scored = self._scored()
+        before = figures([old for old, _ in scored], None, cluster_by, family)
+        after = figures([new for _, new in scored], [old for old, _ in self.pairs], cluster_by, family)
+        return {
+            name: {
+                "baseline": before[name]["value"],
+                "candidate": after[name]["value"],
+                "of": after[name]["of"],
+                "delta": after[name].get("delta"),
+                "deltaInterval": after[name].get("deltaInterval") and list(after[name]["deltaInterval"]),
+                "verdict": after[name].get("verdict", "cannot tell"),
+                "cause": after[name].get("cause", "few clusters"),
+            }
+            for name in METRICS
+            if before[name]["of"] or after[name]["of"]
+        }
+
+
+def turn_scopes(old: Mapping[Place, Row], new: Mapping[Place, Row]) -> Iterator[Turns]:
+    cells = _by_condition(old, new)
+    yield Turns(None, [pair for pairs in cells.values() for pair in pairs])
+    if len(cells) > 1:
+        yield from (Turns(name, pairs) for name, pairs in cells.items())
+
+
+def word_scopes(
+    old: Mapping[Place, Row], new: Mapping[Place, Row], speechless: set[str], tie_points: float
+) -> Iterator[Words]:
+    """As in a report, words invented where nobody spoke also count in the pooled WER."""
+    cells = _by_condition(old, new)
+    silent = {name: pairs for name, pairs in cells.items() if name in speechless}
+    for figure, pool in ((WER, cells), (INVENTED, silent)):
+        own = [name for name in pool if (name in speechless) == (figure == INVENTED)]
+        if own:
+            yield Words(None, figure, [pair for pairs in pool.values() for pair in pairs], tie_points)
+        if len(pool) > 1:
+            yield from (Words(name, figure, pool[name], tie_points) for name in own)
+
+
+def _by_condition(old: Mapping[Place, Row], new: Mapping[Place, Row]) -> dict[str, list[Pair]]:
+    cells = defaultdict(list)
+    for place, row in old.items():
+        if place in new:
+            cells[place[1]].append((row, new[place]))
+    return cells
