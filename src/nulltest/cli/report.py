@@ -11,6 +11,7 @@ class Format(StrEnum):
     md = "md"
     json = "json"
     csv = "csv"
+    html = "html"
 
 
 def command(
@@ -28,11 +29,13 @@ def command(
     counts_only: Annotated[
         bool, Option("--counts-only", help="Leave the transcripts out of that folder.")
     ] = False,
+    private: options.Private = None,
 ) -> None:
     """Print a run's report from its stored rows. No engine runs.
 
     Settings that you leave out stay as the run had them, and the folders are not changed. Runs of one
-    suite, or of the same options but for --backend, merge into one table.
+    suite, or of the same options but for --backend, merge into one table. The format html is not
+    printed: it goes to report.html, in the run's folder or in that of --out.
 
     \b
     Examples:
@@ -40,18 +43,30 @@ def command(
       nulltest report out/ --format csv > cells.csv
       nulltest report out/ --normalizer whisper --group-by carrier
       nulltest report results/v1 out/
+      nulltest report out/ --format html --private
     """
     scoring = {"baseline": baseline, "margin": margin, "normalizer": normalizer, "group_by": group_by}
     from nulltest.base.errors import InputError
     from nulltest.cli.progress import shown_progress
-    from nulltest.report.render import read_summary, render, write_table
+    from nulltest.report.render import read_summary, render, write_page, write_table
+    from nulltest.run.folder import PAGE
 
     scoring = {key: value for key, value in scoring.items() if value is not None}
     if out:
         with shown_progress() as progress:
-            summary = write_table(folders, scoring, out, not counts_only, progress)
+            summary = write_table(folders, scoring, out, not counts_only, progress, bool(private))
     elif counts_only:
         raise InputError("--counts-only: is about the folder that --out writes. Give that too.")
+    elif private and form != Format.html:
+        raise InputError(f"--private: is about {PAGE}. Give --format html too.")
+    elif form == Format.html and (scoring or folders[1:]):
+        raise InputError(
+            "--format html: the page of a merged or rescored run would not match the files beside it. "
+            "Give --out a folder for it."
+        )
     else:
         summary = read_summary(*folders, **scoring)
-    print(render(summary, form), end="")
+    if form != Format.html:
+        print(render(summary, form), end="")
+    else:
+        print(out / PAGE if out else write_page(summary, folders[0], bool(private)))

@@ -11,7 +11,7 @@ import typer
 from nulltest.cli.progress import shown_progress
 from nulltest.report.render import answer, write_report
 from nulltest.run.config import Settings
-from nulltest.run.folder import Outcome
+from nulltest.run.folder import PAGE, Outcome
 from nulltest.run.progress import Progress
 from nulltest.run.streams import ControlFailed
 
@@ -53,7 +53,7 @@ def conduct(study: Callable[[Settings[Any], Progress], Outcome], settings: Setti
             )
         )
     print_failures(outcome.summary)
-    print(f"\nEngine calls: {outcome.engine_calls:,}. Report: {report}")
+    print(f"\nEngine calls: {outcome.engine_calls:,}. Report: {report} and {report.with_name(PAGE)}")
     if not outcome.complete:
         raise typer.Exit(INCOMPLETE)
 

@@ -1,6 +1,6 @@
 """The enhancer matrix as Markdown."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from nulltest.engines.registry import PASSTHROUGH, RAW
@@ -51,7 +51,7 @@ def markdown(summary: Record) -> str:
     return document([*blocks, *licences(summary, engines, sounds), "## Method", bullets(_method(summary))])
 
 
-def _verdict(cell: Record, summary: Record) -> str:
+def verdict_of(cell: Record, summary: Record) -> str:
     if cell["status"] in ("blocked", "failed"):
         return str(cell["status"])
     if cell["backend"] == summary["baseline"]:
@@ -79,8 +79,8 @@ def _pooled(summary: Record, stt: str) -> str:
     header += ["VAD F1", "False alarms %", "Misses %", "RTF", "Latency ms"]
     rows = [
         [
-            _label(backends[cell["backend"]]),
-            _verdict(cell, summary),
+            label_of(backends[cell["backend"]]),
+            verdict_of(cell, summary),
             percent(cell["wer"]),
             percent(cell["werDelta"], "+.1f"),
             interval(cell["werDeltaInterval"]),
@@ -98,16 +98,16 @@ def _pooled(summary: Record, stt: str) -> str:
     return table(header, rows, text_columns=2)
 
 
-def _label(backend: Record) -> str:
+def label_of(backend: Record, quote: Callable[[object], str] = escape) -> str:
     notes = ["not verified to stream"] * (not backend.get("streamed", True))
     notes += ["trained on a data set of the test"] * any(
         not each["via"] for each in backend["trainingOverlap"]
     )
-    return escape(backend["label"]) + f" ({'; '.join(notes)})" * bool(notes)
+    return quote(backend["label"]) + f" ({'; '.join(notes)})" * bool(notes)
 
 
 def _against_raw(summary: Record, stt: str) -> Iterator[str]:
-    labels = {backend["id"]: escape(backend["label"]) for backend in _shown(summary)}
+    labels = {backend["id"]: escape(backend["label"]) for backend in shown_backends(summary)}
     rows = [
         [
             labels[cell["backend"]],
@@ -124,7 +124,7 @@ def _against_raw(summary: Record, stt: str) -> Iterator[str]:
 
 
 def _final_latency(summary: Record, stt: str) -> Iterator[str]:
-    labels = {backend["id"]: escape(backend["label"]) for backend in _shown(summary)}
+    labels = {backend["id"]: escape(backend["label"]) for backend in shown_backends(summary)}
     rows = [
         [labels[cell["backend"]], *(f"{wait:.0f}" for wait in cell["finalLatencyMs"].values())]
         for cell in summary["pooled"]
@@ -135,7 +135,7 @@ def _final_latency(summary: Record, stt: str) -> Iterator[str]:
         yield table(["Backend", "Mean", "P50", "P90"], rows)
 
 
-def _shown(summary: Record) -> list[Record]:
+def shown_backends(summary: Record) -> list[Record]:
     """The backends that get a column: those with results, less the copy of raw."""
     scored = {
         cell["backend"] for cell in summary["pooled"] if cell["clips"] or cell["vadHitFrames"] is not None
@@ -156,7 +156,7 @@ def _rate(cell: Record) -> str:
 
 def _by_condition(summary: Record, stt: str) -> Iterator[str | None]:
     cells = {(cell["condition"], cell["backend"]): cell for cell in summary["cells"] if cell["stt"] == stt}
-    backends = _shown(summary)
+    backends = shown_backends(summary)
 
     yield (
         f"{rate_name(summary['unit'])} in percent. ▼ better than the baseline, ▲ worse, = a tie; "
@@ -179,12 +179,12 @@ def _by_condition(summary: Record, stt: str) -> Iterator[str | None]:
 
 
 def _invented(summary: Record, stt: str, heading: str) -> Iterator[str]:
-    labels = {backend["id"]: escape(backend["label"]) for backend in _shown(summary)}
+    labels = {backend["id"]: escape(backend["label"]) for backend in shown_backends(summary)}
     rows = [
         [
             escape(cell["condition"]),
             labels[cell["backend"]],
-            _verdict(cell, summary),
+            verdict_of(cell, summary),
             number(cell["inventedPerMinute"], ".1f"),
             number(cell["inventedDelta"], "+.1f"),
             interval(cell["inventedDeltaInterval"], 1),
@@ -206,7 +206,7 @@ def _by_group(summary: Record, stt: str, heading: str) -> Iterator[str]:
         for cell in summary["groups"]
         if cell["stt"] == stt
     }
-    backends, unit = _shown(summary), summary["unit"]
+    backends, unit = shown_backends(summary), summary["unit"]
     for column in dict.fromkeys(column for column, _, _ in cells):
         rows = (
             [
@@ -245,7 +245,7 @@ def _detectors(summary: Record) -> Iterator[str]:
         "stt"
     ]
     cells = {(cell["condition"], cell["backend"]): cell for cell in summary["cells"] if cell["stt"] == stt}
-    backends = _shown(summary)
+    backends = shown_backends(summary)
     for detector in summary["detectors"]:
         frames = {place: cell.get("detectors", {}).get(detector["id"], cell) for place, cell in cells.items()}
         if all(cell["vadHitFrames"] is None for cell in frames.values()):

@@ -25,9 +25,7 @@ def answer(summary: Record, quote: Quote = str) -> tuple[str, list[str]]:
         if any(split["condition"] is None for split in summary["splitVerdicts"]):
             headline = f"The recognizers' verdicts differ. With {quote(base['stt'])}: {headline}"
         points += _level(summary, base, name, quote)
-        points += [
-            f"{labels[rival['backend']]}: {_finding(rival, summary['clusteredBy'])}" for rival in rivals
-        ]
+        points += [point for point, _ in findings(summary, base["stt"], quote)]
         points += _against_raw(summary, base["stt"], labels)
         points += _exceptions(summary, base["stt"], labels, name, quote) if rivals else []
         for other in bases[1:]:
@@ -59,6 +57,15 @@ def answer(summary: Record, quote: Quote = str) -> tuple[str, list[str]]:
         if each.get("blocked")
     ]
     return ("On synthetic speech: " if summary["corpus"]["synthetic"] else "") + headline, points
+
+
+def findings(summary: Record, stt: str, quote: Quote) -> list[tuple[str, str]]:
+    """The answer's point about each enhancer, and its verdict."""
+    labels = {backend["id"]: quote(backend["label"]) for backend in summary["backends"]}
+    return [
+        (f"{labels[rival['backend']]}: {finding(rival, summary['clusteredBy'])}", rival["verdict"])
+        for rival in _rivals(summary, stt)
+    ]
 
 
 def _rivals(summary: Record, stt: str) -> list[Record]:
@@ -104,7 +111,7 @@ def _level(summary: Record, base: Record, name: str, quote: Quote) -> list[str]:
     return [f"With {stt}, {name} has a {rate} {scope} ({base['werRefWords']:,} {unit}s).", *said]
 
 
-def _finding(cell: Record, unit: str) -> str:
+def finding(cell: Record, unit: str) -> str:
     if cell.get("inventedDelta") is not None:
         change, ends = (
             f"{cell['inventedDelta']:+.1f} invented a minute",

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock
+
+from nulltest.base.errors import InputError
 from nulltest.base.files import write_atomically
 from nulltest.report import (
     matrix,
@@ -16,7 +19,10 @@ from nulltest.report import (
     vad_answer,
     vad_plots,
 )
+from nulltest.report.page.assembly import page
+from nulltest.report.page.privacy import without_private
 from nulltest.run import folder, matrix_summary
+from nulltest.run.excerpt_archive import merged_excerpts, read_excerpts
 from nulltest.run.matrix import store_matrix
 from nulltest.run.merging import without_text
 from nulltest.run.progress import Progress
@@ -39,15 +45,23 @@ _VIEWS = {
 
 
 def write_table(
-    paths: Sequence[Path], scoring: Mapping[str, Any], out: Path, with_text: bool, progress: Progress
+    paths: Sequence[Path],
+    scoring: Mapping[str, Any],
+    out: Path,
+    with_text: bool,
+    progress: Progress,
+    private: bool = False,
 ) -> dict[str, Any]:
     """Writes the merged runs as one run's folder, and returns its summary."""
     folder.check_writable(out)
     with unchanged(paths):
         run, rows = read_matrix(paths, scoring)
         run, rows = (run, rows) if with_text else without_text(run, rows)
+        if private or any(folder.read_run(path)["config"].get("private") for path in paths):
+            run, private = run | {"config": run["config"] | {"private": True}}, True
         summary = matrix_summary.summarize(run, rows)
-    store_matrix(out, run, rows, summary, {}, progress)
+        excerpts = merged_excerpts(paths) if with_text and not private else {}
+    store_matrix(out, run, rows, summary, excerpts, progress)
     write_report(summary, out)
     return summary
 
@@ -62,7 +76,35 @@ def answer(summary: Mapping[str, Any]) -> tuple[str, list[str]]:
 
 
 def write_report(summary: Mapping[str, Any], out: Path) -> Path:
-    for name, image in _VIEWS[summary["study"]].plots(summary):
-        write_atomically(out / folder.PLOT.format(summary["study"], name), image)
+    """Writes the Markdown, its plots and the page into the summary's own folder. Returns the Markdown's path."""
+    plots = _plots(summary)
+    for name, image in plots.items():
+        write_atomically(out / name, image)
     write_atomically(out / folder.REPORT, render(summary, "md"))
+    with FileLock(out / ".lock"):  # Another run may be storing itself here.
+        write_page(summary, out, plots=plots)
     return out / folder.REPORT
+
+
+def write_page(
+    summary: Mapping[str, Any], out: Path, private: bool = False, plots: Mapping[str, bytes] | None = None
+) -> Path:
+    """The page of the run in `out`. That of a private run is always private."""
+    run = folder.read_run(out)
+    with unchanged([out]):
+        rows = read_matrix([out], {})[1] if run["study"] == summary["study"] == "matrix" else []
+        if private := private or run["config"].get("private", False):
+            summary, rows, plots = without_private(summary, rows), [], None
+        excerpts = read_excerpts(out) if rows else ([], {})
+        plots = _plots(summary) if plots is None else plots
+        text = page(summary, render(summary, "md"), plots, run, rows, excerpts, private)
+    try:
+        write_atomically(out / folder.PAGE, text.encode(errors="replace"))
+    except OSError as error:
+        raise InputError(f"{out}: cannot write there ({error.strerror}). Copy the folder first.") from None
+    return out / folder.PAGE
+
+
+def _plots(summary: Mapping[str, Any]) -> dict[str, bytes]:
+    study = summary["study"]
+    return {folder.PLOT.format(study, name): image for name, image in _VIEWS[study].plots(summary)}

@@ -1,0 +1,131 @@
+"""The page's parts, put into one file that may load nothing else."""
+
+import base64
+import functools
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from nulltest.report.markup import counted, escape
+from nulltest.report.matrix_answer import findings
+from nulltest.report.page.charts import Charts
+from nulltest.report.page.clips import Clips
+from nulltest.report.page.prose import Prose
+from nulltest.report.provenance import non_commercial_note
+from nulltest.report.wording import not_run, rate_name
+from nulltest.run import excerpt_sound
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+Record = Mapping[str, Any]
+_ASSETS = Path(__file__).with_name("assets")
+_SCRIPTS = ("spectrogram.js", "player.js", "map.js")
+_MOST_FINDINGS, _MOST_ABSENT = 5, 2  # More of either would push the map off the first screen.
+
+
+def page(
+    summary: Record,
+    markdown: str,
+    plots: Mapping[str, bytes],
+    run: Record,
+    rows: Sequence[Record],
+    excerpts: tuple[Sequence[Record], Mapping[str, bytes]],
+    private: bool,
+) -> str:
+    """`plots` are the Markdown's images by their paths. `rows` and `excerpts` are the matrix's, or empty."""
+    prose, is_matrix = Prose(markdown, plots), summary["study"] == "matrix"
+    folded = _folded(summary) if is_matrix else {}
+    hidden = {point for points in folded.values() for point in points}
+    style = (_ASSETS / "page.css").read_text("utf-8")
+    script = "".join((_ASSETS / name).read_text("utf-8") for name in _SCRIPTS) if is_matrix else ""
+    return _template().render(
+        prose=prose,
+        points=[point for point in prose.points if point not in hidden],
+        folded=folded,
+        sections=sorted(prose.sections, key=lambda section: section.title != "Figures"),
+        run=run,
+        corpus=summary["corpus"],
+        private=private,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; img-src data:; style-src {_hashed(style)}; script-src {_hashed(script)}; "
+        "base-uri 'none'; form-action 'none'",
+        **(_matrix(summary, run, rows, *excerpts) if is_matrix else {"views": []}),
+    )
+
+
+def _matrix(
+    summary: Record,
+    run: Record,
+    rows: Sequence[Record],
+    entries: Sequence[Record],
+    sounds: Mapping[str, bytes],
+) -> dict[str, Any]:
+    clips, views = Clips(summary, run, rows, entries), []
+    for recognizer in summary["recognizers"]:
+        charts = Charts(summary, recognizer["id"])
+        if grid := charts.map(clips.add):
+            views.append(
+                {
+                    "suffix": f": {charts.stt}" * bool(summary["recognizers"][1:]),
+                    "baseline": charts.baseline,
+                    "map": grid,
+                    "forest": charts.forest(),
+                    "kinds": charts.error_kinds(),
+                    "snr": charts.against_snr(),
+                    "costs": charts.against_cost(),
+                }
+            )
+    data = {"cells": clips.cells, "clips": clips.clips, "unit": summary["unit"], "rate": excerpt_sound.RATE}
+    # With no "<" in it, no text can end the element that holds it.
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+    return {
+        "views": views,
+        "rate": rate_name(summary["unit"]),
+        "unit": summary["unit"],
+        "non_commercial": non_commercial_note(summary["conditions"]),
+        "speechless": any(condition.get("speechless") for condition in summary["conditions"]),
+        "data": Markup(text),
+        "has_clips": bool(clips.clips),
+        "kilobits": excerpt_sound.SPEECH_BITRATE // 1000,
+        "sounds": {name: Markup(base64.b64encode(sounds[name]).decode()) for name in sorted(clips.sounds)},
+    }
+
+
+def _folded(summary: Record) -> dict[str, list[str]]:
+    """Long runs of the answer's points, under a line that opens them. A winner is never folded away."""
+    bases = (cell for cell in summary["pooled"] if cell["backend"] == summary["baseline"] and cell["clips"])
+    base = next(bases, None)
+    found = findings(summary, base["stt"], escape) if base else []
+    others = [point for point, verdict in found if verdict != "better"]
+    absent = not_run([each for each in summary["backends"] if each["status"] == "blocked"], escape)
+    folded = {}
+    if len(others) > _MOST_FINDINGS:
+        which = "other enhancer" if len(others) < len(found) else "enhancer"
+        folded[f"The verdict on each of the {counted(len(others), which)}"] = others
+    if len(absent) > _MOST_ABSENT and base:
+        folded[f"{counted(len(absent), 'enhancer')} could not be run"] = absent
+    return folded
+
+
+def _hashed(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+@functools.cache
+def _template() -> "Template":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("page.html")
