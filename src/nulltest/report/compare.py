@@ -160,7 +160,7 @@ def _table(result: Record, rows: Sequence[Record]) -> str:
             return NONE if value is None else format(scale * value, f"{sign}z{form}")
 
         return [
-            _verdict(each),
+            _verdict(each, result["clusteredBy"]),
             arm(each),
             "all" if each["condition"] is None else _text(each["condition"]),
             _title(result, each["figure"]),
@@ -178,13 +178,14 @@ def _title(result: Record, figure: str) -> str:
     return f"{rate_name(result['unit'])} %" if figure == WER else _TITLES.get(figure, figure)
 
 
-def _verdict(each: Record) -> str:
+def _verdict(each: Record, unit: str) -> str:
     if each["failure"]:
         return "**worse**" if each["failure"] == REGRESSION else "**margin not shown**"
     if each["verdict"] == "worse":
         return "worse, inside the margin"
-    cause = f" ({each['cause']})" if each["cause"] in ("gate held open", "failed clips") else ""
-    return f"{each['verdict']}{cause}"
+    causes = {"few clusters": f"few {unit}s", "one cluster": f"rests on one {unit}", "wide interval": None}
+    cause = causes.get(each["cause"], each["cause"])
+    return f"{each['verdict']} ({cause})" if cause else str(each["verdict"])
 
 
 def _margins(result: Record) -> str:

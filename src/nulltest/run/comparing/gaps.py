@@ -32,7 +32,7 @@ def unpaired(old: Side, new: Side, pairing: Pairing) -> list[dict[str, str]]:
         if engine["status"] == "blocked":
             why.setdefault(key, "blocked in the baseline")
     for key in (key for key in new.engines if key not in ran):
-        why.setdefault(key, "no baseline")
+        why.setdefault(key, "no partner")
     return [{"kind": kind, "id": id_, "why": reason} for (kind, id_), reason in why.items()]
 
 

@@ -55,7 +55,7 @@ def compare_sides(old: Side, new: Side, pairing: Pairing, asked: Sequence[Asked]
     for _, scope, changed in scopes:
         families[_family(scope)] += len(changed)
     cluster_by = cluster_key([row for row in old.inputs.values() if row.get("reference", "") is not None])
-    results = [
+    results: list[dict[str, Any]] = [
         {"arm": arm.record(), "pairedWith": partner.record(), "condition": scope.condition, "figure": figure}
         | found
         | {"changed": figure in changed}
