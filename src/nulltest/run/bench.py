@@ -10,19 +10,22 @@ from types import TracebackType
 from typing import Any, Self
 
 from nulltest.audio.samples import Audio
-from nulltest.base.errors import EngineFault, InputError, Unavailable
+from nulltest.base.errors import EngineFault
 from nulltest.base.files import cache_folder
 from nulltest.base.hashes import digest
 from nulltest.engines.loading import Declared
 from nulltest.engines.spec import Kind
-from nulltest.run import worker as remote
+from nulltest.engines.transcribing import transcribe
 from nulltest.run.audio_cache import AudioCache
+from nulltest.run.batching import Batcher, transcribe_all
 from nulltest.run.cache import Cache
+from nulltest.run.cluster.pool import ClusterPool
 from nulltest.run.engine import Engine
 from nulltest.run.hardware import default_jobs, hardware
 from nulltest.run.pace import Paces
-from nulltest.run.pool import Pool, ProcessLost, Worker
+from nulltest.run.pool import LocalWorker, Pool, ProcessLost, Worker
 from nulltest.run.progress import Progress
+from nulltest.run.worker import Loadable
 
 # The time allowed for a call: so many seconds, and so many more for each second of audio.
 _PATIENCE: dict[Kind, tuple[float, float]] = {
@@ -42,8 +45,16 @@ class Bench:
     ) -> None:
         self.audio = AudioCache(cache_folder())
         self.cache = Cache(cache_folder())
-        self.pool = Pool(jobs or default_jobs())
-        self.hardware = hardware()  # That the engines run on.
+        self.is_cluster = cluster is not None
+        self.pool: Pool | ClusterPool
+        if cluster is None:
+            self.pool, self.hardware = Pool(jobs or default_jobs()), hardware()  # That the engines run on.
+        else:
+            self.pool = ClusterPool(cluster, jobs, progress)
+            self.hardware = self.pool.hardware
+        self._local = LocalWorker()  # It holds a GPU's models, or tries an engine before a cluster gets it.
+        self._local_turn = threading.Lock()
+        self._batchers: dict[Engine, Batcher] = {}
         self.progress = progress
         self.calls: Counter[str] = Counter()
         self.spent: dict[str, float] = {}  # Seconds inside each engine's answered calls, without loading.
@@ -58,6 +69,7 @@ class Bench:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.pool.close()
+        self._local.stop()
         self.on_exit.close()
         self._paces.store()
         self.cache.close()
@@ -77,13 +89,24 @@ class Bench:
         if audio_seconds is not None:
             self._paces.add(engine.key, seconds, audio_seconds)
 
-    def load(self, worker: Worker, engine: Engine) -> Declared:
+    def load(self, engine: Engine) -> Declared:
+        """Always on this machine: only a loaded engine can say which files a cluster must be sent."""
+        if isinstance(self.pool, Pool) and not engine.batch_size:
+            return self.pool.workers[0].load(self._loadable(engine))
+        return self._local.load(self._loadable(engine))
+
+    def offer(self, engine: Engine) -> None:
+        """Makes an engine, whose key is now known, available to the workers."""
+        assert engine.declared
+        if not isinstance(self.pool, Pool):
+            self.pool.offer(self._loadable(engine), engine.code, engine.declared)
+
+    def _loadable(self, engine: Engine) -> Loadable:
+        # A user's engine gets a process to itself: two of them may each bring a module of the same name.
+        group = "built-in" if engine.spec.built_in else engine.handle
         seconds = max(_LOAD_SECONDS, self._timeout or _PATIENCE[engine.spec.kind][0])
-        weights = engine.weights and engine.weights.path
-        declared: Declared = worker.call(
-            _group(engine), seconds, remote.load, engine.handle, engine.spec, weights
-        )
-        return declared
+        weights = engine.weights.path if engine.weights else None
+        return Loadable(group, engine.handle, engine.spec, weights, seconds)
 
     def call(
         self,
@@ -93,29 +116,49 @@ class Bench:
         function: Callable[..., Any],
         *arguments: Any,
     ) -> Any:
-        """Runs `function(the engine, *arguments)` in the worker. Every failure is an EngineFault."""
+        """Runs `function(the engine, *arguments)` in the worker. Every failure of the engine is an EngineFault."""
         if engine.processes_lost >= _MOST_PROCESSES_LOST and not engine.has_answered:
             raise EngineFault(
                 f"not tried: it hung or killed its process on its first {_MOST_PROCESSES_LOST} calls"
             )
-        fixed, per_second = _PATIENCE[engine.spec.kind]
-        seconds = self._timeout or fixed + per_second * audio_seconds
         with self._lock:
             self.calls[engine.id] += 1
+        if self.is_cluster:
+            self._local.release()
+        elif engine.batch_size and function is transcribe:
+            return self._batcher(engine, engine.batch_size).transcribe(*arguments)
+        return self._use(worker, engine, [audio_seconds], function, *arguments)
+
+    def _use(
+        self,
+        worker: Worker,
+        engine: Engine,
+        lengths: list[float],
+        function: Callable[..., Any],
+        *arguments: Any,
+    ) -> Any:
+        """`lengths` are the seconds of each clip in the call."""
+        fixed, per_second = _PATIENCE[engine.spec.kind]
+        seconds = self._timeout * len(lengths) if self._timeout else fixed + per_second * sum(lengths)
         try:
-            self.load(worker, engine)
-            result, took = worker.call(
-                _group(engine), seconds, remote.use, engine.handle, function, *arguments
-            )
+            result, took = worker.use(self._loadable(engine), seconds, function, *arguments)
         except ProcessLost:
             with self._lock:
-                engine.processes_lost += 1
+                engine.processes_lost += len(lengths) == 1  # A batch's clips are each tried again.
             raise
-        except (InputError, Unavailable) as error:
-            raise EngineFault(str(error)) from None
         engine.has_answered = True
-        self._note(engine, took, None if function.__module__ in _TRIALS else audio_seconds)
+        for length in lengths:
+            self._note(engine, took / len(lengths), None if function.__module__ in _TRIALS else length)
         return result
+
+    def _batcher(self, engine: Engine, size: int) -> Batcher:
+        def run(clips: list[Audio]) -> list[str]:
+            return list(
+                self._use(self._local, engine, [each.seconds for each in clips], transcribe_all, clips)
+            )
+
+        with self._lock:
+            return self._batchers.setdefault(engine, Batcher(run, size, self._local_turn))
 
     def send(self, engine: Engine, audio: Audio, key: str) -> Any:
         """A hosted recognizer's result for this cache key. Every failure is an EngineFault."""
@@ -145,8 +188,3 @@ class _Memo:
 
     def put(self, name: str, value: object) -> None:
         self.cache.put(digest(self.key, name), value)
-
-
-def _group(engine: Engine) -> str:
-    # A user's engine gets a process to itself: two of them may each bring a module of the same name.
-    return "built-in" if engine.spec.built_in else engine.handle

@@ -10,6 +10,7 @@ from nulltest.engines.probe import Probe
 from nulltest.engines.secrets import shown_settings
 from nulltest.engines.spec import EngineSpec
 from nulltest.engines.weights import Weights, path_digest
+from nulltest.run.device import BATCH_SIZE, BATCHED
 from nulltest.scoring.frames import LABEL_RATE
 
 if TYPE_CHECKING:
@@ -48,6 +49,13 @@ class Engine:
     @property
     def is_live_recognizer(self) -> bool:
         return bool(self.spec.kind == "recognizer" and self.declared and self.declared.block_size)
+
+    @property
+    def batch_size(self) -> int | None:
+        """The most clips that it takes in one call, if it takes several."""
+        if self.spec.adapter != BATCHED:
+            return None
+        return int(float(str(self.spec.settings.get("batch_size") or BATCH_SIZE)))
 
     @property
     def is_raw(self) -> bool:

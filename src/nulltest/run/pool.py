@@ -9,10 +9,11 @@ import queue
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from nulltest.base.errors import EngineFault
-from nulltest.run.worker import serve
+from nulltest.base.errors import EngineFault, InputError, Unavailable
+from nulltest.engines.loading import Declared
+from nulltest.run.worker import Loadable, load, serve, use
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,8 +35,17 @@ class ProcessLost(EngineFault):
     """The call hung or killed its process."""
 
 
-class _Stopped(Exception):
-    pass
+class Stopped(Exception):
+    """The run is over."""
+
+
+class Worker(Protocol):
+    """Runs one call at a time, within `seconds`. Calls of different groups never share a process."""
+
+    def call(self, group: str, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any: ...
+
+    def use(self, engine: Loadable, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        """The result of `function(the engine, *arguments)` and the seconds it took, or an EngineFault."""
 
 
 class _Process:
@@ -73,9 +83,7 @@ class _Process:
         self._process.join()
 
 
-class Worker:
-    """Runs one call at a time. Calls of different groups never share a process."""
-
+class LocalWorker:
     def __init__(self) -> None:
         self._processes: dict[str, _Process] = {}
         self._lock = threading.Lock()
@@ -84,20 +92,35 @@ class Worker:
     def call(self, group: str, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
         with self._lock:
             if self._stopped:
-                raise _Stopped
+                raise Stopped
             process = self._processes[group] = self._processes.get(group) or _Process()
         try:
             return process.call(function, arguments, seconds)
         except ProcessLost:
             with self._lock:
                 if self._stopped:
-                    raise _Stopped from None
+                    raise Stopped from None
                 self._processes.pop(group).kill()
             raise
 
+    def load(self, engine: Loadable) -> Declared:
+        declared: Declared = self.call(engine.group, engine.seconds, load, engine)
+        return declared
+
+    def use(self, engine: Loadable, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            self.load(engine)
+            return self.call(engine.group, seconds, use, engine.handle, function, *arguments)
+        except (InputError, Unavailable) as error:
+            raise EngineFault(str(error)) from None
+
     def stop(self) -> None:
+        self._stopped = True
+        self.release()
+
+    def release(self) -> None:
+        """Ends its processes. A later call starts new ones."""
         with self._lock:
-            self._stopped = True
             while self._processes:
                 self._processes.popitem()[1].kill()
 
@@ -106,7 +129,7 @@ class Pool:
     """Processes start on first use, so a run that is wholly cached starts none."""
 
     def __init__(self, jobs: int) -> None:
-        self.workers = [Worker() for _ in range(jobs)]
+        self.workers = [LocalWorker() for _ in range(jobs)]
 
     def map(
         self, job: Callable[[Worker, Item], Result], items: Iterable[Item]

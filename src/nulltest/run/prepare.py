@@ -12,6 +12,7 @@ from nulltest.engines.delay import delay_to_remove
 from nulltest.engines.imports import code_behind
 from nulltest.engines.loading import Declared, build
 from nulltest.engines.registry import PASSTHROUGH, RAW
+from nulltest.engines.secrets import shown_settings
 from nulltest.engines.spec import FILES, EngineSpec, Kind
 from nulltest.engines.weights import find_weights, path_digest
 from nulltest.run.bench import Bench
@@ -64,6 +65,10 @@ def _wrapping(engine: Engine) -> list[object]:
 
 def _identify(bench: Bench, engine: Engine) -> None:
     spec = engine.spec
+    if bench.is_cluster and shown_settings(spec) != spec.settings:
+        raise Unavailable(
+            "Its settings hold a key, and no key is sent to a cluster. Name its variable under `secrets`."
+        )
     engine.weights = find_weights(spec)
     engine.code = code_behind(str(spec.adapter))
     engine.handle = digest(
@@ -89,9 +94,10 @@ def _identify(bench: Bench, engine: Engine) -> None:
     if known and all(Path(file).exists() for file in files) and key_with(files) == known["key"]:
         engine.declared, engine.key = Declared(**known["declared"]), known["key"]
     else:
-        engine.declared = bench.load(bench.pool.workers[0], engine)
+        engine.declared = bench.load(engine)
         engine.key = key_with(engine.declared.files)
         bench.cache.put(place, {"key": engine.key, "declared": asdict(engine.declared)})
+    bench.offer(engine)
     if engine.is_live_recognizer:
         engine.key = digest(engine.key, own_code("nulltest.engines.live_transcribing:transcribe_live"))
 

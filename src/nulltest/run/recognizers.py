@@ -11,6 +11,7 @@ from nulltest.engines.registry import ENGLISH_STT, MULTILINGUAL_STT, PASSTHROUGH
 from nulltest.engines.spec import EngineSpec
 from nulltest.run.bench import Bench
 from nulltest.run.config import Settings
+from nulltest.run.device import on_gpu
 from nulltest.run.engine import Engine
 from nulltest.run.inputs import Input
 from nulltest.run.streams import Stream
@@ -30,6 +31,12 @@ def recognizers_for(settings: Settings[Any], language: str) -> list[EngineSpec]:
                 f"{spec.name}, key settings.language: is {own}, but the text would be scored as {language}. "
                 "Give --language, and leave this out."
             )
+    if getattr(settings.values, "device", "cpu") == "cuda":
+        if settings.values.cluster is not None:
+            raise InputError(
+                f"{settings.where(('device',))}: a cluster's workers use only their CPUs. Leave out this or --cluster."
+            )
+        specs = on_gpu(specs, settings.where(("device",)))
     return [
         replace(spec, language=language, settings=spec.settings | _timeout(spec, settings.values.timeout))
         for spec in specs

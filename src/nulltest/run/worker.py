@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,18 @@ from nulltest.engines.secrets import without_secrets
 from nulltest.engines.spec import EngineSpec
 
 _engines: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Loadable:
+    """All that a process needs to build an engine."""
+
+    group: str  # Engines of different groups never share a process.
+    handle: str
+    spec: EngineSpec
+    weights: Path | None
+    seconds: float  # Allowed for loading.
+    folder: Path | None = None  # Its working directory, if that is not the process's.
 
 
 def serve(connection: Connection, parent: int) -> None:
@@ -63,10 +76,12 @@ def _is_users(file: str) -> bool:
     return not (file.startswith(("<", str(Path(__file__).parents[1]))) or "site-packages" in file)
 
 
-def load(handle: str, spec: EngineSpec, weights: Path | None) -> Declared:
-    if handle not in _engines:
-        _engines[handle] = build(spec, weights)
-    return declarations(spec, _engines[handle], weights)
+def load(engine: Loadable) -> Declared:
+    if engine.handle not in _engines:
+        if engine.folder:
+            os.chdir(engine.folder)
+        _engines[engine.handle] = build(engine.spec, engine.weights)
+    return declarations(engine.spec, _engines[engine.handle], engine.weights)
 
 
 def use(handle: str, function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:

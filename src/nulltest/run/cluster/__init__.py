@@ -1,0 +1,1 @@
+"""Engines on the workers of a Dask cluster. Audio, the cache and the scoring stay on this machine."""
