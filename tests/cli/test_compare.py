@@ -252,6 +252,7 @@ def test_other_weights_for_the_recognizer_are_a_change_to_judge(runs):
         ("old", {"change": lambda run: run.pop("conditions")}, "files were changed"),
         ("old", {"utterances": lambda _: {"draws": [{"noise": "other"}]}}, "differ in their draws"),
         ("turns-old", {"conversations": lambda _: {"turns": []}}, "same --turn-gap"),
+        ("turns-old", {"turns": lambda _: {"cutTurns": float("nan")}}, "files were changed"),
         ("turns-old", {"pipelines": lambda _: {"werRefWords": 1}}, "same --wer-turns"),
     ],
 )

@@ -93,6 +93,7 @@ def test_only_figures_that_changed_share_the_error_rate():
     assert result["families"] == {"pooled": 2, "cells": 0}
     reach = stats.t.ppf(1 - 0.05 / 4, 4) * math.sqrt(2) / 100
     assert result["results"][1]["deltaInterval"] == pytest.approx([0.08 - reach, 0.08 + reach])
+    assert result["results"][0]["deltaInterval"][1] == pytest.approx(-math.log(0.025) / 500)
 
 
 def test_a_condition_fails_although_the_pool_is_unchanged():

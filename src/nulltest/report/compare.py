@@ -57,7 +57,7 @@ def markdown(result: Record) -> str:
                 [
                     *_notes(result),
                     f"Compared {sides}, over {counted(result['clusters'], result['clusteredBy'])}. "
-                    "Less is better. The pooled intervals hold jointly at 95%, as do those of the conditions.",
+                    "Less is better. The intervals of what changed hold jointly at 95%, pooled and by condition.",
                 ]
             ),
         ]

@@ -8,7 +8,7 @@ from typing import Any
 from nulltest.base.errors import InputError
 from nulltest.base.languages import ENGLISH
 from nulltest.run import folder
-from nulltest.run.comparing.evidence import Turns, Words, turn_scopes, word_scopes
+from nulltest.run.comparing.evidence import Results, Turns, Words, turn_scopes, word_scopes
 from nulltest.run.comparing.gaps import gaps, unpaired
 from nulltest.run.comparing.likeness import cautions, changed_engines, check_alike, check_rows_alike
 from nulltest.run.comparing.margins import Asked, Margin, margins_for, read_margins
@@ -38,7 +38,9 @@ def compare_runs(
     old, new = read_side(Path(baseline)), read_side(Path(candidate))
     with unchanged([old.path, new.path]):
         check_alike(old, new)
-        return compare_sides(old, new, read_pairing(old, new, _texts(pair), _texts(ignore)), asked)
+        result = compare_sides(old, new, read_pairing(old, new, _texts(pair), _texts(ignore)), asked)
+        folder.to_json(result)  # Raises on a NaN from a damaged row, which no comparison would find worse.
+    return result
 
 
 def compare_sides(old: Side, new: Side, pairing: Pairing, asked: Sequence[Asked]) -> dict[str, Any]:
@@ -50,7 +52,7 @@ def compare_sides(old: Side, new: Side, pairing: Pairing, asked: Sequence[Asked]
     ]
     check_rows_alike(old, new, arms)
     scopes = [(pair, scope, scope.changed()) for pair in arms for scope in _scopes(old, new, *pair)]
-    # A figure that is the same on every clip cannot give a false finding, and uses up no error rate.
+    # A figure that is the same on every clip cannot give a false finding, so it is in no family.
     families = {"pooled": 0, "cells": 0}
     for _, scope, changed in scopes:
         families[_family(scope)] += len(changed)
@@ -60,7 +62,7 @@ def compare_sides(old: Side, new: Side, pairing: Pairing, asked: Sequence[Asked]
         | found
         | {"changed": figure in changed}
         for (arm, partner), scope, changed in scopes
-        for figure, found in scope.judged(cluster_by, max(families[_family(scope)], 1)).items()
+        for figure, found in _judged(scope, changed, cluster_by, families[_family(scope)]).items()
     ]
     missing = gaps(old, new, pairing)
     if not results and not missing:
@@ -113,6 +115,15 @@ def _scopes(old: Side, new: Side, arm: Arm, partner: Arm) -> Iterator[Words | Tu
         each["name"] for each in old.run["conditions"] if each.get("speechless") and not arm.pipeline
     }
     return word_scopes(*rows, speechless, old.run["config"]["margin"])
+
+
+def _judged(scope: Words | Turns, changed: set[str], cluster_by: str, family: int) -> Results:
+    """Unchanged figures stand alone, so that a change to one arm cannot fail another."""
+    family = family if changed else 1
+    found = scope.judged(cluster_by, family)
+    if family == 1 or found.keys() <= changed:
+        return found
+    return scope.judged(cluster_by, 1) | {figure: found[figure] for figure in found if figure in changed}
 
 
 def _family(scope: Words | Turns) -> str:
