@@ -29,6 +29,7 @@ FACTS = {
     "fastenhancer-m": (16_000, 160, 352),
     "deepfilternet3": (48_000, 480, 1440),
     "deepfilternet3:12db": (48_000, 480, 1440),
+    "adaptive": (16_000, 160, 512),
 }
 
 
@@ -87,7 +88,7 @@ def test_no_engine_sees_the_future(named):
     assert np.array_equal(outputs[0], outputs[1][: len(outputs[0])])
 
 
-@pytest.mark.parametrize("name", [name for name in FACTS if name != "passthrough"])
+@pytest.mark.parametrize("name", [name for name in FACTS if name not in ("passthrough", "adaptive")])
 def test_each_enhancer_removes_noise(name):
     enhancer = engine("backend", name)
     gains_db = []

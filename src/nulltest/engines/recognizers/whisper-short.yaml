@@ -8,4 +8,4 @@ english_only: true
 license: MIT (faster-whisper); Apache-2.0 (weights)
 caveat: >-
   For screening. Whisper was trained on windows of 30 s, so this is another recognizer, with other transcripts:
-  confirm a choice with the one that you deploy. A longer clip gets the full window.
+  confirm a choice with the one that you deploy. A clip over 13 s gets the full window.

@@ -5,6 +5,7 @@ from nulltest.base.yamlfile import BadKey
 from nulltest.engines.recognizers.whisper import Whisper
 
 _FRAMES_A_SECOND = 100
+_SILENCE_S = 2  # Speech up to the window's very end makes the decoder loop.
 
 
 class ShortWhisper(Whisper):
@@ -26,6 +27,6 @@ class ShortWhisper(Whisper):
         self._model.encode = lambda features: encode(features[..., : self._frames])
 
     def transcribe(self, samples: Samples) -> str:
-        fits = len(samples) <= self._window_s * self.sample_rate
+        fits = len(samples) <= (self._window_s - _SILENCE_S) * self.sample_rate
         self._frames = self._window_s * _FRAMES_A_SECOND if fits else None
         return super().transcribe(samples)
