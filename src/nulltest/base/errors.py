@@ -42,3 +42,11 @@ def raise_problems(problems: Sequence[str]) -> None:
         if len(distinct) > MOST_PROBLEMS_SHOWN:
             lines.append(f"... and {len(distinct) - MOST_PROBLEMS_SHOWN} more.")
         raise InputError("\n  ".join(lines))
+
+
+class DryRun(Exception):
+    """Ends a study once it has said what it would do."""
+
+    def __init__(self, text: str, forecast: dict[str, object]) -> None:
+        super().__init__(text)
+        self.forecast = forecast

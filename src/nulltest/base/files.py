@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -30,19 +31,27 @@ def _home(variable: str, name: str) -> Path:
     return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("nulltest") / name
 
 
-def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
-    """A UTF-8 file's text, with every kind of line ending as a newline."""
+@contextmanager
+def opened(path: Path, max_bytes: int, mode: str = "rb", encoding: str | None = None) -> Iterator[Any]:
+    """For reading, unpacked if it ends in .gz."""
     try:
         if path.stat().st_size > max_bytes:
             raise InputError(f"{path}: over the limit of {max_bytes >> 20} MB. Is this the right file?")
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            text: str = file.read(max_bytes + 1) if path.suffix.lower() == ".gz" else file.read()
-        if len(text) > max_bytes:
-            raise InputError(f"{path}: over the limit of {max_bytes >> 20} MB when unpacked. Split it.")
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, mode, encoding=encoding) as file:
+            yield file
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path}: is not a whole gzip file. Copy it again.") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    """A UTF-8 file's text, with every kind of line ending as a newline."""
+    try:
+        with opened(path, max_bytes, "rt", "utf-8-sig") as file:
+            text: str = file.read(max_bytes + 1) if path.suffix.lower() == ".gz" else file.read()
+        if len(text) > max_bytes:
+            raise InputError(f"{path}: over the limit of {max_bytes >> 20} MB when unpacked. Split it.")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None

@@ -6,8 +6,22 @@ import sys
 
 import typer
 
-from nulltest.base.errors import InputError
-from nulltest.cli import audit, conditions, data, demo, engines, enhance, report, run, score, turns, vad
+from nulltest.base.errors import DryRun, InputError
+from nulltest.cli import (
+    audit,
+    compare,
+    conditions,
+    data,
+    demo,
+    engines,
+    enhance,
+    report,
+    run,
+    score,
+    tune,
+    turns,
+    vad,
+)
 
 BAD_INPUT = 2
 
@@ -19,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _module in (demo, run, vad, turns, report, audit, enhance, score, engines, conditions):
+for _module in (demo, run, vad, turns, tune, compare, report, audit, enhance, score, engines, conditions):
     app.command(_module.__name__.rpartition(".")[2])(_module.command)
 app.add_typer(data.app, name="data")
 
@@ -47,6 +61,8 @@ def main(*command: str) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app([*command, *sys.argv[1:]], prog_name="nulltest")
+    except DryRun as forecast:
+        print(forecast)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -36,6 +36,15 @@ def command(
     save_audio: Annotated[
         bool | None, Option("--save-audio", help="Write the inputs and each backend's output to DIR/audio.")
     ] = None,
+    until_decided: Annotated[
+        bool | None, Option("--until-decided", help="Add clips only to the cells that may yet get a verdict.")
+    ] = None,
+    budget_minutes: Annotated[
+        float | None, Option(metavar="N", help="With that, stop after this long.")
+    ] = None,
+    budget_audio_minutes: Annotated[
+        float | None, Option(metavar="N", help="With that, give a recognizer at most this much audio.")
+    ] = None,
     baseline: options.Baseline = None,
     margin: options.Margin = None,
     normalizer: options.Normalizer = None,
@@ -58,6 +67,7 @@ def command(
       nulltest run --condition babble_snr5 --backend gtcrn --out out/
       nulltest run --backend my.py:Mine --speakers 30 --clips 2
       nulltest run --corpus calls/ --channel 0 --stt deepgram
+      nulltest run --until-decided --budget-minutes 60 --stt whisper-short
       nulltest run --suite v1 --backend mine.yaml
       nulltest run study.yaml
     """

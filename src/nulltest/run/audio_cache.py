@@ -28,6 +28,9 @@ class AudioCache:
         self._folder, self._limit, self._lock = folder / "audio-1", int(given) * 10**6, threading.Lock()
         self._size: int | None = None
 
+    def __contains__(self, audio_digest: str) -> bool:
+        return (self._folder / audio_digest).exists()
+
     def get(self, audio_digest: str, rate: int) -> Audio | None:
         path = self._folder / audio_digest
         try:

@@ -75,6 +75,9 @@ class MatrixConfig(Scoring, StudyConfig):
     suite: Annotated[Literal["v1"], _AnyCase] | None = None
     measures: bool = True
     save_audio: bool = False
+    until_decided: bool = False
+    budget_minutes: float | None = Field(default=None, gt=0, le=1e9)
+    budget_audio_minutes: float | None = Field(default=None, gt=0, le=1e12)
 
 
 class VadConfig(StudyConfig):

@@ -5,17 +5,21 @@ import platform
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from pydantic_core import from_json
 
 from nulltest.base.errors import InputError
-from nulltest.base.files import numbered_lines, read_text, write_atomically
+from nulltest.base.files import opened, read_text, write_atomically
 from nulltest.base.hashes import digest, file_digest
 from nulltest.engines.imports import package_version
+
+Row = dict[str, Any]
 
 FORMAT_VERSION = 1
 RUN = "run.json"
@@ -38,12 +42,14 @@ _OWNED = (
     f"{EXCERPTS}/*",
     *(PLOT.format(study, "*") for study in ("vad", "turns")),
 )
+_MOST_BYTES, _LONGEST_ROW = 16 << 30, 256 << 20
 _LIBRARIES = ("nulltest", "av", "numpy", "scipy", "soundfile", "soxr", "rapidfuzz", "opencc", "unicode_rbnf")
 # What may differ between two runs of one configuration.
 _INCIDENTAL = frozenset(
     {
         "created",
         "engineCalls",
+        "engineSeconds",
         "jobs",
         "timeout",
         "retime",
@@ -168,17 +174,35 @@ def read_run(folder: Path) -> dict[str, Any]:
     return run
 
 
-def read_rows(path: Path, needed: Iterable[str], expected: int) -> list[dict[str, Any]]:
-    rows = []
-    for number, line in numbered_lines(path, max_bytes=16 << 30):
-        rows.append(_parse(path, number - 1, line))
-        if missing := [key for key in needed if key not in rows[-1]]:
-            raise InputError(f"{path}, line {number}: has no '{missing[0]}'. Restore the file, or run again.")
+def read_rows(
+    path: Path, needed: Iterable[str], expected: int, kept: Callable[[Row], Row] = lambda row: row
+) -> list[Row]:
+    """`kept` sees each row as it is read, so that what it leaves out never fills the memory."""
+    rows, required = [], frozenset(needed)
+    with opened(path, _MOST_BYTES) as file:
+        for before, line in enumerate(iter(lambda: file.readline(_LONGEST_ROW), b"")):
+            if line.isspace():
+                continue
+            row = _parse_row(path, before, line)
+            if not row.keys() >= required:
+                missing = next(key for key in needed if key not in row)
+                raise InputError(
+                    f"{path}, line {before + 1}: has no '{missing}'. Restore the file, or run again."
+                )
+            rows.append(kept(row))
     if len(rows) != expected:
         raise InputError(
             f"{path}: has {len(rows)} rows, but the run wrote {expected}. Restore it, or run again."
         )
     return rows
+
+
+def _parse_row(path: Path, lines_before: int, line: bytes) -> Row:
+    """The quick parser shares equal strings between rows. The other one says what is wrong with a line."""
+    with suppress(ValueError):
+        if isinstance(row := from_json(line), dict):
+            return row
+    return _parse(path, lines_before, line.decode("utf-8-sig", "replace").strip())
 
 
 def _parse(path: Path, lines_before: int, text: str) -> dict[str, Any]:

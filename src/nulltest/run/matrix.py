@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from nulltest.run.engine import Engine
 from nulltest.run.excerpts import make_excerpts
 from nulltest.run.experiments import NARROWBAND_BACKENDS, NARROWBAND_CONDITIONS, NARROWBAND_VAD
 from nulltest.run.folder import Outcome
+from nulltest.run.forecast import Forecast, summary_or_forecast
 from nulltest.run.groups import group_columns
 from nulltest.run.inputs import check_inputs, inputs_of
 from nulltest.run.material import condition_records, corpus_record, open_corpus, open_sounds
@@ -33,6 +35,7 @@ from nulltest.run.recognizers import announce, recognizers_for
 from nulltest.run.rescoring import find_baseline
 from nulltest.run.saving import Saver
 from nulltest.run.suite import check_suite, with_suite
+from nulltest.run.until_decided import check_transcribed, decide, with_room
 from nulltest.scoring.text import find_normalizer
 
 DEFAULT_VAD = ("silero",)
@@ -44,11 +47,11 @@ def run_matrix(config: str | os.PathLike[str] | None = None, **options: Any) -> 
     `config` is a YAML file. The options are that file's keys, and win over it. Raises InputError.
     """
     settings = read_settings(MatrixConfig, None if config is None else Path(config), options)
-    return matrix_study(settings, Progress()).summary
+    return summary_or_forecast(lambda: matrix_study(settings, Progress()))
 
 
 def matrix_study(settings: Settings[MatrixConfig], progress: Progress) -> Outcome:
-    settings = with_suite(settings)
+    settings = with_room(with_suite(settings))
     config, out = settings.values, settings.out
     plan = plan_of(settings)
     folder.check_writable(out)
@@ -140,6 +143,7 @@ def run_plan(
         [dict(clip.columns) for clip in corpus.clips],
         [clip.speaker for clip in corpus.clips],
     )
+    check_transcribed(settings, corpus)
     for condition in plan.conditions:
         if condition.blocked:
             progress.note(f"{condition.name} is blocked: {condition.blocked}")
@@ -147,8 +151,11 @@ def run_plan(
         corpus.clips, [each for each in plan.conditions if not each.blocked], sounds, config.seed
     )
 
+    begun, design = time.monotonic(), dict[str, Any]()
+
     with Bench(config.jobs, config.timeout, progress, config.cluster) as bench:
-        check_inputs(bench, inputs)
+        # A sequential run may never need most inputs. One condition's are enough to find every bad file.
+        check_inputs(bench, inputs[: len(corpus.clips)] if config.until_decided else inputs)
         recognizers, backends, detectors = (
             prepare(bench, specs) for specs in (recognizer_specs, plan.backends, plan.detectors)
         )
@@ -167,17 +174,23 @@ def run_plan(
                 "backends": [engine.record() for engine in backends],
                 "recognizers": [engine.record() for engine in recognizers],
                 "detectors": [engine.record() for engine in detectors],
+                **design,
             }
 
         if config.suite:
             check_suite(described())
-        rows = []
+        rows: list[dict[str, Any]] = []
         if inputs and any(engine.status == "ok" for engine in recognizers):
+            if any(engine.spec.processed for engine in backends) or any(
+                engine.service for engine in recognizers
+            ):
+                check_inputs(bench, [item for item in inputs if not item.facts])
             attach_files(bench, backends, inputs, config.channel)
             measure(bench, backends, config.retime)
             announce(bench, inputs, backends, recognizers)
-            with Saver(settings.out, backends, progress) if config.save_audio else nullcontext() as saver:
-                rows = Work(
+            saving = config.save_audio and not config.dry_run
+            with Saver(settings.out, backends, progress) if saving else nullcontext() as saver:
+                work = Work(
                     bench,
                     _unblocked(backends),
                     _unblocked(recognizers),
@@ -186,14 +199,29 @@ def run_plan(
                     corpus_is_clean=config.corpus is None or corpus.synthetic,
                     measuring=config.measures,
                     saver=saver,
-                ).rows(inputs)
+                )
+                if config.until_decided:
+                    design["sequential"], rows = decide(settings, described(), work, inputs, begun)
+                else:
+                    wanted = dict.fromkeys(inputs, work.backends)
+                    work.forecast(wanted).announce(config.dry_run)
+                    rows = work.rows(wanted)
+        elif config.dry_run:
+            Forecast(bench).announce(dry_run=True)
         excerpts = (
-            make_excerpts(bench, inputs, backends, detectors, described(), rows)
+            make_excerpts(
+                bench, [item for item in inputs if item.facts], backends, detectors, described(), rows
+            )
             if with_excerpts and rows
             else {}
         )
 
-    return described() | {"rows": len(rows), "engineCalls": dict(bench.calls)}, rows, excerpts
+    return (
+        described()
+        | {"rows": len(rows), "engineCalls": dict(bench.calls), "engineSeconds": dict(bench.spent)},
+        rows,
+        excerpts,
+    )
 
 
 def _unblocked(engines: Sequence[Engine]) -> list[Engine]:

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from nulltest.engines.registry import RAW
 from nulltest.run.evidence import comparison_keys, final_latency
-from nulltest.run.matrix_measures import counted_rows, means, place
-from nulltest.scoring.frames import FrameCounts, frame_counts, frame_keys
-from nulltest.scoring.verdicts import Comparison, compare
-from nulltest.scoring.words import WordCounts, word_counts, word_keys
+from nulltest.run.matrix_measures import changes, counted_rows, means, place
+from nulltest.scoring.frames import frame_keys, total_frames
+from nulltest.scoring.sequential import share_of
+from nulltest.scoring.verdicts import Comparison, Values, compare
+from nulltest.scoring.words import errors_in, total_counts, word_keys
 
 Row = Mapping[str, Any]
 INVENTED_MARGIN = 1.0  # In words a minute.
@@ -28,19 +30,44 @@ class Tally:
     """The cells of some rows of a run: all of them, or one group's."""
 
     def __init__(self, run: Row, rows: Sequence[Row], cluster_by: str) -> None:
-        self._run, self._cluster_by = run, cluster_by
+        self._run, self._cluster_by, self._design = run, cluster_by, run.get("sequential")
         self._by_cell: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
         for row in rows:
             self._by_cell[row["backend"], row["stt"], row["condition"]].append(row)
 
-    def _rows(self, backend: str, stt: str, conditions: Sequence[Row]) -> list[Row]:
-        return [row for condition in conditions for row in self._by_cell[backend, stt, condition["name"]]]
+    def _look(self, backends: Sequence[str], conditions: Sequence[Row]) -> int | None:
+        """In a sequential run, the last look that all these cells reached."""
+        if not self._design:
+            return None
+        reached = (self._design["reached"].get(backend, {}) for backend in backends)
+        return min((each[c["name"]] for each in reached for c in conditions if c["name"] in each), default=0)
+
+    def _rows(self, backend: str, stt: str, conditions: Sequence[Row], look: int | None = None) -> list[Row]:
+        """A pool takes only the clips that all its cells have, as a cell's size depends on its result."""
+        rows = [row for condition in conditions for row in self._by_cell[backend, stt, condition["name"]]]
+        if (look := look or self._look([backend], conditions)) is None:
+            return rows
+        return [row for row in rows if row["look"] <= look]
 
     def was_scored(self, backend: str, stt: str, conditions: Sequence[Row]) -> bool:
         return any(map(is_scored, self._rows(backend, stt, conditions)))
 
-    def measured(self, backend: str, stt: str, conditions: Sequence[Row]) -> list[Row]:
-        return counted_rows(self._rows(backend, stt, conditions), self._rows(RAW, stt, conditions))
+    def _measured(
+        self, backend: str, stt: str, conditions: Sequence[Row], look: int | None = None
+    ) -> list[Row]:
+        look = look or self._look([backend], conditions)
+        return counted_rows(
+            self._rows(backend, stt, conditions, look), self._rows(RAW, stt, conditions, look)
+        )
+
+    def measure_changes(self, backend: str, stt: str, family: int) -> dict[str, Any]:
+        arms, conditions = (backend, self._run["baseline"]), self._run["conditions"]
+        look = self._look(arms, conditions)
+        own, baseline = (self._measured(arm, stt, conditions, look) for arm in arms)
+        return changes(own, baseline, family / self._share(look))
+
+    def _share(self, look: int | None) -> float:
+        return share_of(look, len(self._design["looks"])) if self._design and look else 1
 
     def cell(self, backend: Row, recognizer: Row, conditions: Sequence[Row], family: int) -> dict[str, Any]:
         rows = self._rows(backend["id"], recognizer["id"], conditions)
@@ -55,7 +82,7 @@ class Tally:
             culprit = backend if backend["status"] != "ok" else recognizer
             status, reason = culprit["status"], culprit["reason"]
         detectors = {engine["id"]: _frames(rows, engine["id"]) for engine in self._run["detectors"]}
-        counts = sum(map(word_counts, scored), WordCounts()) if scored else None
+        counts = total_counts(scored) if scored else None
         speechless = all(condition.get("speechless") for condition in conditions)
         cell = {
             "status": status,
@@ -72,49 +99,76 @@ class Tally:
         if speechless:
             invented = counts and 60 * counts.insertions / sum(row["seconds"] for row in scored)
             cell |= {"inventedPerMinute": invented, "inventedDelta": None, "inventedDeltaInterval": None}
-        if measured := self.measured(backend["id"], recognizer["id"], conditions):
+        if measured := self._measured(backend["id"], recognizer["id"], conditions):
             cell |= means(measured)
+        if self._design:
+            cell["look"] = self._look([backend["id"]], conditions)
         for other in dict.fromkeys([self._run["baseline"], RAW]) if scored else ():
-            if other == backend["id"]:
-                continue
-            baseline = [
-                row for row in self._rows(other, recognizer["id"], conditions) if row["reference"] is not None
-            ]
-            judged = self._against(scored, baseline, other == RAW, max(family, 1), speechless)
-            cell |= judged if other == self._run["baseline"] else {"againstRaw": judged}
+            if other != backend["id"]:
+                judged = _judged(
+                    self.paired(backend["id"], other, recognizer["id"], conditions), max(family, 1)
+                )
+                cell |= judged if other == self._run["baseline"] else {"againstRaw": judged}
         return cell
 
-    def _against(
-        self, rows: Sequence[Row], baseline: Sequence[Row], is_raw: bool, family: int, speechless: bool
-    ) -> dict[str, Any]:
-        """With no speech there are no words to divide by, so errors are counted against time.
-
-        A merged row has a `control` where the raw row of its own run differs from the table's.
-        """
-        partners = {place(row): row for row in baseline}
-        found = ((row, (is_raw and row.get("control")) or partners.get(place(row))) for row in rows)
-        pairs = [(row, partner) for row, partner in found if partner and is_scored(partner)]
-        margin = INVENTED_MARGIN if speechless else self._run["config"]["margin"] / 100
-
-        def judged(some: Sequence[tuple[Row, Row]]) -> Comparison:
-            totals: dict[str, list[float]] = defaultdict(lambda: [0, 0])
-            for row, partner in some:
-                total = totals[row[self._cluster_by]]
-                total[0] += word_counts(row).errors - word_counts(partner).errors
-                total[1] += row["seconds"] / 60 if speechless else row["werRefWords"]
-            table = np.array([totals[name] for name in sorted(totals)], dtype=np.float64).reshape(-1, 2)
-            return compare(table[:, 0], table[:, 1], family, margin, len(pairs) == len(baseline))
-
-        comparison = judged(pairs)
-        calm = [(row, partner) for row, partner in pairs if not (row["loop"] or partner["loop"])]
-        rests = len(calm) < len(pairs) and judged(calm).verdict != comparison.verdict
-        seconds = sum({row["id"]: row["seconds"] for row in rows}.values())
-        return {
-            **comparison_keys("invented" if speechless else "wer", comparison, seconds),
-            "restsOnLoops": rests,
+    def paired(self, backend: str, other: str, stt: str, conditions: Sequence[Row]) -> "Paired":
+        """A merged row has a `control` where the raw row of its own run differs from the table's."""
+        look = self._look([backend, other], conditions)
+        rows = list(filter(is_scored, self._rows(backend, stt, conditions, look)))
+        partners = {
+            place(row): row
+            for row in self._rows(other, stt, conditions, look)
+            if row["reference"] is not None
         }
+        found = ((row, (other == RAW and row.get("control")) or partners.get(place(row))) for row in rows)
+        speechless = all(condition.get("speechless") for condition in conditions)
+        return Paired(
+            [(row, partner) for row, partner in found if partner and is_scored(partner)],
+            expected=len(partners),
+            cluster_by=self._cluster_by,
+            speechless=speechless,
+            margin=INVENTED_MARGIN if speechless else self._run["config"]["margin"] / 100,
+            share=self._share(look),
+            seconds=sum({row["id"]: row["seconds"] for row in rows}.values()),
+        )
+
+
+@dataclass(frozen=True)
+class Paired:
+    """An arm's scored rows, each with the baseline's."""
+
+    pairs: Sequence[tuple[Row, Row]]
+    expected: int  # Had no clip failed.
+    cluster_by: str
+    speechless: bool
+    margin: float
+    share: float  # Of this comparison's chance of error, which its looks divide.
+    seconds: float
+
+    def totals(self, with_loops: bool = True) -> tuple[Values, Values]:
+        """Each cluster's extra errors and its words or, where there is no speech, its minutes."""
+        totals: dict[str, list[float]] = defaultdict(lambda: [0, 0])
+        for row, partner in self.pairs:
+            if with_loops or not (row["loop"] or partner["loop"]):
+                total = totals[row[self.cluster_by]]
+                total[0] += errors_in(row) - errors_in(partner)
+                total[1] += row["seconds"] / 60 if self.speechless else row["werRefWords"]
+        table = np.array([totals[name] for name in sorted(totals)], dtype=np.float64).reshape(-1, 2)
+        return table[:, 0], table[:, 1]
+
+    def compared(self, family: int, with_loops: bool = True) -> Comparison:
+        complete = len(self.pairs) == self.expected
+        return compare(*self.totals(with_loops), family / self.share, self.margin, complete)
+
+
+def _judged(paired: Paired, family: int) -> dict[str, Any]:
+    comparison = paired.compared(family)
+    looped = any(row["loop"] or partner["loop"] for row, partner in paired.pairs)
+    return {
+        **comparison_keys("invented" if paired.speechless else "wer", comparison, paired.seconds),
+        "restsOnLoops": looped and paired.compared(family, with_loops=False).verdict != comparison.verdict,
+    }
 
 
 def _frames(rows: Sequence[Row], detector: str) -> dict[str, Any]:
-    counts = [counts for row in rows if (counts := frame_counts(row["detectors"].get(detector, {})))]
-    return frame_keys(sum(counts, FrameCounts()) if counts else None)
+    return frame_keys(total_frames([row["detectors"].get(detector, {}) for row in rows]))

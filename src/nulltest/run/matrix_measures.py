@@ -1,7 +1,9 @@
 """The signal measures in a summary: their means, their changes, and how well they foretell word errors."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,8 @@ from nulltest.engines.registry import RAW
 from nulltest.run.evidence import cluster_key
 from nulltest.scoring.correlation import centred_ranks, correlation, with_interval
 from nulltest.scoring.signals import LIMIT_DB, MEASURES
-from nulltest.scoring.verdicts import compare_means
-from nulltest.scoring.words import word_counts
+from nulltest.scoring.verdicts import Values, compare_means
+from nulltest.scoring.words import errors_in
 
 Row = Mapping[str, Any]
 JUDGED = ("siSdrDb", "stoi", "pesq")
@@ -22,8 +24,7 @@ _FILTERED_DB, _STILL_INTELLIGIBLE = 6, 0.05
 _MOST_GROUPS = 30  # Of clusters, for the jackknife of a correlation.
 
 
-def place(row: Row) -> tuple[str, str]:
-    return row["id"], row["condition"]
+place = itemgetter("id", "condition")
 
 
 def _is_clean(raw: Row) -> bool:
@@ -37,8 +38,9 @@ def counted_rows(rows: Sequence[Row], raw: Sequence[Row]) -> list[Row]:
 
 
 def means(rows: Sequence[Row]) -> dict[str, Any]:
-    known = {name: [row[name] for row in rows if row[name] is not None] for name in MEASURES}
-    return {name: round(float(np.mean(values)), 4) if values else None for name, values in known.items()}
+    columns = {name: _column(rows, name) for name in MEASURES}
+    known = {name: values[~np.isnan(values)] for name, values in columns.items()}
+    return {name: round(float(values.mean()), 4) if len(values) else None for name, values in known.items()}
 
 
 def filters_speech(cell: Row, raw: Row) -> bool:
@@ -49,7 +51,7 @@ def filters_speech(cell: Row, raw: Row) -> bool:
     return bool(gap > _FILTERED_DB and cell["stoi"] > raw["stoi"] - _STILL_INTELLIGIBLE)
 
 
-def changes(rows: Sequence[Row], baseline: Sequence[Row], family: int) -> dict[str, Any]:
+def changes(rows: Sequence[Row], baseline: Sequence[Row], family: float) -> dict[str, Any]:
     found = {}
     for name in JUDGED:
         partners = {place(row): row[name] for row in baseline if row[name] is not None}
@@ -77,51 +79,69 @@ def predictors(rows: Sequence[Row], cluster_by: str, filtering: Collection[str] 
     """For each recognizer and measure, the rank correlation of a gain in the measure with a fall in WER from raw."""
     scored = [row for row in rows if "stoi" in row and row["werRefWords"]]
     raw = {(*place(row), row["stt"]): row for row in scored if row["backend"] == RAW and not _is_clean(row)}
-    by_recognizer = defaultdict(list)
+    by_recognizer: dict[str, tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))
     for row in scored:
-        partner = raw.get((*place(row), row["stt"]))
+        partner = raw.get((row["id"], row["condition"], row["stt"]))
         changed = row["residualDb"] is not None and row["residualDb"] > -LIMIT_DB
         if partner and changed and row.get("control", partner)["werRefWords"]:
-            by_recognizer[row["stt"]].append((row, partner))
-    found = (
-        {"stt": stt, "measure": name, **_predictor(name, known, cluster_by)}
-        for stt, pairs in by_recognizer.items()
-        for name in MEASURES
-        if (
-            known := [
-                (row, partner)
-                for row, partner in pairs
-                if None not in (row[name], partner[name])
-                and not (name in PHASE_BOUND and row["backend"] in filtering)
-            ]
+            own, partners = by_recognizer[row["stt"]]
+            own.append(row)
+            partners.append(partner)
+    found = []
+    for stt, (own, partners) in by_recognizer.items():
+        saved = (
+            errors_in(row.get("control", raw)) - errors_in(row)
+            for row, raw in zip(own, partners, strict=True)
         )
-    )
+        cells = _codes(own, "backend") * len(own) + _codes(own, "condition")
+        pairs = np.array(
+            [np.fromiter(saved, float), _column(own, "werRefWords"), cells, _codes(own, cluster_by)]
+        )
+        filtered = np.fromiter((row["backend"] in filtering for row in own), bool)
+        for name in MEASURES:
+            after, before = _column(own, name), _column(partners, name)
+            known = ~(np.isnan(after + before) | (filtered & (name in PHASE_BOUND)))
+            if known.any():
+                found.append(
+                    {
+                        "stt": stt,
+                        "measure": name,
+                        **_predictor(name, after[known], before[known], pairs[:, known]),
+                    }
+                )
     return [each for each in found if each["clipCorrelation"] is not None]
 
 
-def _predictor(name: str, pairs: Sequence[tuple[Row, Row]], cluster_by: str) -> dict[str, Any]:
+def _column(rows: Sequence[Row], key: str) -> Values:
+    """NaN where it is null."""
+    return np.array(list(map(itemgetter(key), rows)), dtype=np.float64)
+
+
+def _codes(rows: Sequence[Row], key: str) -> Values:
+    """Each row's place among the sorted values of this key."""
+    values = list(map(itemgetter(key), rows))
+    codes = {value: code for code, value in enumerate(sorted(set(values)))}
+    return np.fromiter(map(codes.__getitem__, values), np.float64)
+
+
+def _predictor(name: str, after: Values, before: Values, pairs: Values) -> dict[str, Any]:
     sign = _OF_THE_ARM_ALONE.get(name)
-    gain, saved, words = np.array(
-        [
-            (
-                sign * row[name] if sign else row[name] - raw[name],
-                word_counts(row.get("control", raw)).errors - word_counts(row).errors,
-                row["werRefWords"],
-            )
-            for row, raw in pairs
-        ],
-        dtype=np.float64,
-    ).T
-    cell = np.unique([f"{row['backend']}\n{row['condition']}" for row, _ in pairs], return_inverse=True)[1]
-    group = np.unique([row[cluster_by] for row, _ in pairs], return_inverse=True)[1] % _MOST_GROUPS
+    gain = sign * after if sign else after - before
+    saved, words, cell, cluster = pairs
+    cell, group = (np.unique(each, return_inverse=True)[1] for each in (cell, cluster))
+    group %= _MOST_GROUPS
     gain_ranks, fall_ranks = centred_ranks(gain), centred_ranks(saved / words)
 
+    groups, family = int(group.max()) + 1, 2 * len(MEASURES)
+    places, shape = cell * groups + group, (int(cell.max()) + 1, groups)
+    sums = np.array(
+        [np.bincount(places, each, math.prod(shape)).reshape(shape) for each in (None, gain, saved, words)]
+    )
+
     def by_cell(without: int | None) -> tuple[Any, Any]:
-        kept = group != without
-        clips, gains, errors, total = (np.bincount(cell, each * kept) for each in (1, gain, saved, words))
+        clips, gains, errors, total = sums[:, :, np.arange(groups) != without].sum(axis=2)
         return gains[clips > 0] / clips[clips > 0], errors[clips > 0] / total[clips > 0]
 
-    groups, family = int(group.max()) + 1, 2 * len(MEASURES)
     of_cells = with_interval(lambda n: correlation(*map(centred_ranks, by_cell(n))), groups, family)
     of_clips = with_interval(
         lambda n: correlation(gain_ranks[group != n], fall_ranks[group != n]), groups, family
@@ -131,7 +151,7 @@ def _predictor(name: str, pairs: Sequence[tuple[Row, Row]], cluster_by: str) -> 
         "cells": len(gains),
         "cellCorrelation": of_cells[0],
         "cellInterval": of_cells[1],
-        "clips": len(pairs),
+        "clips": len(gain),
         "clipCorrelation": of_clips[0],
         "clipInterval": of_clips[1],
         "cellsImproved": None if sign else int(np.count_nonzero(gains > 0)),

@@ -7,6 +7,7 @@ import numpy as np
 
 from nulltest.base.errors import EngineFault
 from nulltest.data.corpus import Clip
+from nulltest.engines.registry import RAW
 from nulltest.run.engine import Engine
 from nulltest.run.inputs import Input
 from nulltest.run.streams import Heard
@@ -33,6 +34,40 @@ NEEDED_KEYS = (
     "loop",
     *word_keys(None),
 )
+
+
+_NOT_SUMMARIZED = (
+    "wer",
+    "normalizer",
+    "labels",
+    "inputSha256",
+    "sampleRate",
+    "headroomGainDb",
+    "draws",
+    "hardware",
+)
+_RATES = ("vadF1", "vadFalseAlarm", "vadMiss")
+
+
+class Thinning:
+    """Makes stored rows small: they share their references and, if `lean`, keep only what a summary reads."""
+
+    def __init__(self, lean: bool) -> None:
+        self._lean, self._shared = lean, dict[object, Any]()
+
+    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
+        for key in ("id", "recording", "reference", "seconds"):
+            row[key] = self._shared.setdefault(row[key], row[key])
+        if "columns" in row:
+            row["columns"] = self._shared.setdefault(tuple(row["columns"].items()), row["columns"])
+        if self._lean:
+            for key in _NOT_SUMMARIZED:
+                row.pop(key, None)
+            if row["reference"] is not None and row["backend"] != RAW:
+                del row["hypothesis"]
+            for name, found in row["detectors"].items():
+                row["detectors"][name] = {key: value for key, value in found.items() if key not in _RATES}
+        return row
 
 
 def make_rows(

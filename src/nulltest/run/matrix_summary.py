@@ -1,7 +1,7 @@
 """From run.json and the rows to benchmark.json: totals, intervals and verdicts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from nulltest.base.languages import ENGLISH
@@ -11,7 +11,7 @@ from nulltest.run.disagreement import disagreement
 from nulltest.run.evidence import cluster_key
 from nulltest.run.groups import group_columns
 from nulltest.run.matrix_cells import Tally
-from nulltest.run.matrix_measures import changes, filters_speech, predictors
+from nulltest.run.matrix_measures import filters_speech, predictors
 from nulltest.run.overlap import overlaps, tested_on
 from nulltest.run.suite import suite_record
 from nulltest.scoring.text import find_normalizer
@@ -22,7 +22,9 @@ Row = Mapping[str, Any]
 def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
     config, conditions, language = run["config"], run["conditions"], run.get("language", ENGLISH)
     normalizer = find_normalizer(language, config.get("normalizer", "default"))
-    cluster_by = cluster_key([row for row in rows if row["reference"] is not None])
+    cluster_by = run.get("sequential", {}).get("clusteredBy") or cluster_key(
+        [row for row in rows if row["reference"] is not None]
+    )
     tally = Tally(run, rows, cluster_by)
     members = group_columns(
         (config.get("group_by") or []) if rows else [],
@@ -34,17 +36,7 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         for group, indices in members.items()
     }
     arms = [(backend, recognizer) for recognizer in run["recognizers"] for backend in run["backends"]]
-    # Passthrough is the same audio as raw, so it cannot give a false finding and uses up no error rate.
-    contested = [
-        (backend["id"], recognizer["id"])
-        for backend, recognizer in arms
-        if backend["id"] not in (run["baseline"], PASSTHROUGH)
-    ]
-    families = {
-        "pooled": sum(tally.was_scored(*arm, conditions) for arm in contested),
-        "cells": sum(tally.was_scored(*arm, [each]) for arm in contested for each in conditions),
-        "groups": sum(part.was_scored(*arm, conditions) for arm in contested for part in groups.values()),
-    }
+    families = families_of(run, tally, groups.values())
     measured = {row["backend"] for row in rows if "stoi" in row} - {PASSTHROUGH} | {run["baseline"]}
     tested = tested_on(run, {row["speaker"] for row in rows})
     cells, pooled, grouped = [], [], []
@@ -56,11 +48,9 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         cells += [{"condition": name, **arm, **cell} for name, cell in by_condition.items()]
         pooled.append({**arm, **tally.cell(backend, recognizer, conditions, families["pooled"])})
         if backend["id"] not in (run["baseline"], PASSTHROUGH) and "stoi" in pooled[-1]:
-            sides = (
-                tally.measured(name, recognizer["id"], conditions)
-                for name in (backend["id"], run["baseline"])
+            pooled[-1]["measureChanges"] = tally.measure_changes(
+                backend["id"], recognizer["id"], len(measured) - 1
             )
-            pooled[-1]["measureChanges"] = changes(next(sides), next(sides), len(measured) - 1)
         if recognizer is run["recognizers"][0]:
             pooled[-1]["conditions"] = by_condition
         grouped += [
@@ -87,6 +77,8 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         for backend, totals in zip(run["backends"], pooled, strict=False)
     ]
     seconds = {row["id"]: row["seconds"] for row in rows}
+    sequential = _sequential(run)
+    notes = [*run["corpus"]["notes"], *([_stopping_note(sequential)] if sequential else [])]
     changed = [
         f"{engine['id']} answered with several models ({'; '.join(served)}), so its rows may not be comparable."
         for engine in run["recognizers"]
@@ -100,7 +92,8 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         "margin": config["margin"] / 100,
         "clusteredBy": cluster_by,
         "families": families,
-        "corpus": {**run["corpus"], "seconds": sum(seconds.values())},
+        "corpus": {**run["corpus"], "notes": notes, "seconds": sum(seconds.values())},
+        **({"sequential": sequential} if sequential else {}),
         "warnings": [*text_warnings(run, rows), *changed, *run.get("mergeWarnings", [])],
         "failures": _failures(rows),
         "backends": backends,
@@ -117,6 +110,45 @@ def summarize(run: Row, rows: Sequence[Row]) -> dict[str, Any]:
         ],
         **{key: run[key] for key in ("detectors", "conditions")},
     }
+
+
+def families_of(run: Row, tally: Tally, groups: Collection[Tally] = ()) -> dict[str, int]:
+    """Passthrough is the same audio as raw, so it cannot give a false finding and uses up no error rate."""
+    conditions = run["conditions"]
+    contested = [
+        (backend["id"], recognizer["id"])
+        for recognizer in run["recognizers"]
+        for backend in run["backends"]
+        if backend["id"] not in (run["baseline"], PASSTHROUGH)
+    ]
+    return {
+        "pooled": sum(tally.was_scored(*arm, conditions) for arm in contested),
+        "cells": sum(tally.was_scored(*arm, [each]) for arm in contested for each in conditions),
+        "groups": sum(part.was_scored(*arm, conditions) for arm in contested for part in groups),
+    }
+
+
+def _sequential(run: Row) -> dict[str, Any] | None:
+    """How many clips were scored, against those of a run that stops nowhere."""
+    if not (design := run.get("sequential")):
+        return None
+    sizes = [0, *design["looks"]]
+    looks = [
+        look for name, each in design["reached"].items() if name != PASSTHROUGH for look in each.values()
+    ]
+    return {
+        **design,
+        "clipsScored": sum(sizes[look] for look in looks),
+        "clipsInFull": sizes[-1] * len(looks),
+    }
+
+
+def _stopping_note(design: Row) -> str:
+    return (
+        f"Cells stopped once decided or out of reach{', or at the budget' * design['budgetRanOut']}, after "
+        f"{design['clipsScored']:,} of {design['clipsInFull']:,} clips in all. The intervals allow for that, but a "
+        "change that stopped early tends to look too large. Rates may rest on different clips: compare the changes."
+    )
 
 
 def text_warnings(run: Row, rows: Sequence[Row]) -> list[str]:

@@ -1,6 +1,7 @@
 """The signal measures of a stream, from the cache or from a worker."""
 
 import functools
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from nulltest.audio.samples import Audio
 from nulltest.base.errors import EngineFault
 from nulltest.base.hashes import digest, file_digest
 from nulltest.engines.imports import locate_module, package_version
+from nulltest.run.bench import Bench
 from nulltest.run.inputs import Input, mixing_code
 from nulltest.run.streams import Stream
 from nulltest.scoring import signals
@@ -34,20 +36,37 @@ def knows_clean_speech(item: Input, corpus_is_clean: bool) -> bool:
     return bool(item.clip.clean or corpus_is_clean or item.condition.definition())
 
 
+def _key(item: Input, knows_clean: bool, output: str) -> str:
+    speech = (
+        [item.clip.audio_identity(), item.clip.clean and item.clip.clean.digest()] if knows_clean else None
+    )
+    return digest("measures", _code(), speech, item.digest, output)
+
+
+def stored_measures(stream: Stream, knows_clean: bool = True) -> dict[str, Any] | None:
+    known = stream.known_output()
+    found: dict[str, Any] | None = (
+        stream.bench.cache.get(_key(stream.item, knows_clean, known)) if known else None
+    )
+    return found
+
+
+def measures_pace(bench: Bench) -> float | None:
+    """Seconds for each second of audio, when they were last taken."""
+    pace: float | None = bench.cache.get(digest("pace of measures", bench.hardware))
+    return pace
+
+
 def measures_of(stream: Stream, clean: Callable[[], Audio] | None) -> dict[str, Any]:
     item, cache = stream.item, stream.bench.cache
-    speech = clean and [item.clip.audio_identity(), item.clip.clean and item.clip.clean.digest()]
-
-    def key(output: str) -> str:
-        return digest("measures", _code(), speech, item.digest, output)
-
-    if (known := stream.known_output()) and (found := cache.get(key(known))):
-        return dict(found)
+    if found := stored_measures(stream, clean is not None):
+        return found
     given, output = stream.signal().audio, stream.output
     if clean is None:
         found = signals.signal_measures(None, given, output, with_pesq=False)
     else:
         seconds = _SECONDS[0] + _SECONDS[1] * given.seconds
+        begun = time.perf_counter()
         try:
             found = stream.worker.call(
                 "built-in", seconds, signals.signal_measures, clean(), given, output, has_pesq()
@@ -57,5 +76,8 @@ def measures_of(stream: Stream, clean: Callable[[], Audio] | None) -> dict[str, 
                 f"{item.clip.id} in {item.condition.name} has no signal measures: {fault}"
             )
             return dict.fromkeys(signals.MEASURES)
-    cache.put(key(stream.output_digest), found)
+        cache.put(
+            digest("pace of measures", stream.bench.hardware), (time.perf_counter() - begun) / given.seconds
+        )
+    cache.put(_key(item, clean is not None, stream.output_digest), found)
     return dict(found)

@@ -27,6 +27,11 @@ def merged(runs: Sequence[Stored]) -> tuple[Row, list[Row]]:
     first, *others = runs
     if not others:
         return first.run, first.rows
+    for each in (each for each in runs if "sequential" in each.run):
+        raise InputError(
+            f"{each.path}: its cells stopped at different sizes, so it cannot be merged. "
+            "Run it without --until-decided."
+        )
     backends = {
         backend["id"]: {"hardware": first.run["hardware"]} | backend for backend in first.run["backends"]
     }

@@ -19,7 +19,7 @@ def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
     run = folder.read_run(paths[0])
     with unchanged(paths):
         if run["study"] == "matrix" or paths[1:]:
-            return matrix_summary.summarize(*read_matrix(paths, scoring))
+            return matrix_summary.summarize(*read_matrix(paths, scoring, lean=True))
         for key in scoring:
             raise InputError(f"{flag((key,))}: {_only_matrix(paths[0], run)}")
         if run["study"] == "turns":
@@ -29,8 +29,9 @@ def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
 
 
 def read_matrix(
-    paths: Sequence[Path], scoring: Mapping[str, Any]
+    paths: Sequence[Path], scoring: Mapping[str, Any], lean: bool = False
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """`lean` rows may lack all that a summary does not need."""
     text = {key: value for key, value in scoring.items() if key == "normalizer"}
     stored = []
     for path in paths:
@@ -38,7 +39,8 @@ def read_matrix(
         if run["study"] != "matrix":
             raise InputError(f"Merging {_only_matrix(path, run)}")
         name = folder.PACKED_ROWS if (path / folder.PACKED_ROWS).exists() else folder.ROWS
-        rows = folder.read_rows(path / name, matrix_rows.NEEDED_KEYS, run["rows"])
+        kept = matrix_rows.Thinning(lean and not paths[1:] and not text)
+        rows = folder.read_rows(path / name, matrix_rows.NEEDED_KEYS, run["rows"], kept)
         stored.append(Stored(path, *rescored(run, rows, text)))
     return rescored(*merged(stored), {key: value for key, value in scoring.items() if key not in text})
 

@@ -86,6 +86,11 @@ class Stream:
             else self.bench.cache.get(self._key(self.backend.spec.wet))
         )
 
+    def is_kept(self) -> bool:
+        """Whether the output can be had without running the enhancer."""
+        known = self.bench.cache.get(self._key(1))
+        return known is not None and (known == self.item.digest or known in self.bench.audio)
+
     def _key(self, wet: float) -> str:
         far_end = [self.item.facts.get("farEndSha256")] * self.backend.takes_far_end
         file = [self.item.tag] if self.backend.spec.processed else []

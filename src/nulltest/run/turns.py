@@ -19,12 +19,14 @@ from nulltest.run.config import Settings, TurnsConfig, read_settings
 from nulltest.run.engine import Engine
 from nulltest.run.experiments import TURN_BACKENDS, TURN_CONDITIONS, TURN_DETECTORS
 from nulltest.run.folder import Outcome
+from nulltest.run.forecast import summary_or_forecast
 from nulltest.run.inputs import Input, check_inputs, inputs_of
 from nulltest.run.material import condition_records, corpus_record, open_sounds
 from nulltest.run.prepare import measure, prepare
 from nulltest.run.processed import attach_files
 from nulltest.run.progress import Progress
 from nulltest.run.recognizers import recognizers_for
+from nulltest.run.turn_forecast import forecast_turns, note_transcribed
 from nulltest.run.turn_inputs import timeline, transcribed_part, turn_corpus
 from nulltest.run.turn_summary import summarize
 from nulltest.run.turn_work import Done, TurnWork
@@ -39,7 +41,7 @@ def run_turns(config: str | os.PathLike[str] | None = None, **options: Any) -> d
     `config` is a YAML file. The options are that file's keys, and win over it. Raises InputError.
     """
     settings = read_settings(TurnsConfig, None if config is None else Path(config), options)
-    return turn_study(settings, Progress()).summary
+    return summary_or_forecast(lambda: turn_study(settings, Progress()))
 
 
 def turn_study(settings: Settings[TurnsConfig], progress: Progress) -> Outcome:
@@ -88,7 +90,7 @@ def turn_study(settings: Settings[TurnsConfig], progress: Progress) -> Outcome:
             config.turn_gap,
             config.wer_turns,
         )
-        done = _done(work, inputs) if work.detectors and work.endpointers else []
+        done = _done(work, inputs, config.dry_run) if work.detectors and work.endpointers else []
 
     rows = {
         folder.TRUTH_ROWS: [each.truth for each in done],
@@ -136,7 +138,7 @@ def _working(engines: Sequence[Engine]) -> list[Engine]:
     return [engine for engine in engines if engine.status == "ok"]
 
 
-def _done(work: TurnWork, inputs: Sequence[Input]) -> list[Done]:
+def _done(work: TurnWork, inputs: Sequence[Input], dry_run: bool) -> list[Done]:
     for engine in (engine for engine in work.recognizers if engine.service):
         parts = (transcribed_part(item, timeline(item, work.turn_gap_ms), work.wer_turns) for item in inputs)
         minutes = (
@@ -150,10 +152,12 @@ def _done(work: TurnWork, inputs: Sequence[Input]) -> list[Done]:
             f"at {engine.service and engine.service.host}: only what the gate lets through. "
             "Ctrl-C stops, and nothing answered is sent again."
         )
+    forecast_turns(work, inputs).announce(dry_run)
     work.bench.progress.start("Following turns", len(inputs))
     by_input = {}
     for item, done in work.bench.pool.map(work, inputs):
         by_input[item] = done
+        note_transcribed(work, item, done)
         work.bench.progress.advance()
     return [by_input[item] for item in inputs]
 

@@ -18,6 +18,7 @@ from nulltest.run.config import Settings, VadConfig, read_settings
 from nulltest.run.engine import Engine
 from nulltest.run.experiments import EXPERIMENTS
 from nulltest.run.folder import Outcome
+from nulltest.run.forecast import Forecast, summary_or_forecast
 from nulltest.run.inputs import Input, check_inputs
 from nulltest.run.listening import Listening
 from nulltest.run.material import corpus_record
@@ -38,7 +39,7 @@ def run_vad(config: str | os.PathLike[str] | None = None, **options: Any) -> dic
     `config` is a YAML file. The options are that file's keys, and win over it. Raises InputError.
     """
     settings = read_settings(VadConfig, None if config is None else Path(config), options)
-    return vad_study(settings, Progress()).summary
+    return summary_or_forecast(lambda: vad_study(settings, Progress()))
 
 
 def vad_study(settings: Settings[VadConfig], progress: Progress) -> Outcome:
@@ -63,6 +64,9 @@ def vad_study(settings: Settings[VadConfig], progress: Progress) -> Outcome:
         distinct = list(dict.fromkeys(engine for by_window in detectors for engine in by_window.values()))
         measure(bench, [*backends, *distinct], config.retime)
         listening = Listening(bench, material.inputs)
+        _forecast(bench, listening, material.inputs, _working(backends), _working(distinct)).announce(
+            config.dry_run
+        )
         listening.listen(_working(backends), _working(distinct))
 
         rows = {item: _row(item) for item in material.inputs}
@@ -103,6 +107,24 @@ def vad_study(settings: Settings[VadConfig], progress: Progress) -> Outcome:
 
 def _working(engines: Sequence[Engine]) -> list[Engine]:
     return [engine for engine in engines if engine.status == "ok"]
+
+
+def _forecast(
+    bench: Bench,
+    listening: Listening,
+    inputs: Sequence[Input],
+    backends: Sequence[Engine],
+    detectors: Sequence[Engine],
+) -> Forecast:
+    forecast = Forecast(bench)
+    for backend in backends:
+        for item in inputs:
+            forecast.add(item, backend, [each for each in detectors if not each.spec.carries_state])
+        for detector in (each for each in detectors if each.spec.carries_state):
+            cached = bench.cache.get(listening._key(backend, detector)) is not None
+            for item in inputs:
+                forecast.count(detector, (item.digest, backend.id), item.facts["seconds"], cached)
+    return forecast
 
 
 def _at_windows(

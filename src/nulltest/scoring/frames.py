@@ -7,8 +7,9 @@ is. A score at or above the threshold says speech. A rate with nothing to divide
 
 import bisect
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -146,5 +147,6 @@ def frame_keys(counts: FrameCounts | None) -> dict[str, Any]:
     return dict(zip(names, (*rates, *frames), strict=True))
 
 
-def frame_counts(row: Mapping[str, Any]) -> FrameCounts | None:
-    return None if row.get(_KEYS[0]) is None else FrameCounts(*(row[key] for key in _KEYS))
+def total_frames(rows: Sequence[Mapping[str, Any]]) -> FrameCounts | None:
+    counted = [row for row in rows if row.get(_KEYS[0]) is not None]
+    return FrameCounts(*(sum(map(itemgetter(key), counted)) for key in _KEYS)) if counted else None

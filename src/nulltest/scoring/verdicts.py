@@ -44,12 +44,12 @@ class Estimate:
     # The half-width can be no less than this times -ln(tail probability).
     resolution: float = 0.0
 
-    def half_width(self, family: int, growth: float = 1.0) -> float:
+    def half_width(self, family: float, growth: float = 1.0) -> float:
         tail = ALPHA / family / 2
         spread = -stdtrit(self.clusters * growth - 1, tail) * self.standard_error / math.sqrt(growth)
         return float(max(spread, -math.log(tail) * self.resolution / growth))
 
-    def verdict(self, family: int, margin: float, growth: float = 1.0) -> Verdict:
+    def verdict(self, family: float, margin: float, growth: float = 1.0) -> Verdict:
         reach = self.half_width(family, growth)
         if abs(self.delta) + reach < margin:
             return "tie"
@@ -64,7 +64,7 @@ def jackknife_error(without_each: Values) -> float:
 
 
 def compare(
-    extra_errors: Values, words: Values, family: int, margin: float, complete: bool = True
+    extra_errors: Values, words: Values, family: float, margin: float, complete: bool = True
 ) -> Comparison:
     """Judges an arm from each cluster's errors beyond the baseline's, and its reference words.
 
@@ -78,12 +78,12 @@ def compare(
     if worded < MIN_CLUSTERS:
         return too_few(float(extra_errors.sum() / words.sum()), worded, complete)
     suspects = _suspects(extra_errors, words)
-    without_each = (_estimate(np.delete(extra_errors, i), np.delete(words, i)) for i in suspects)
-    return judge(_estimate(extra_errors, words), without_each, family, margin, complete)
+    without_each = (estimate_of(np.delete(extra_errors, i), np.delete(words, i)) for i in suspects)
+    return judge(estimate_of(extra_errors, words), without_each, family, margin, complete)
 
 
 def compare_means(
-    extra: Values, counts: Values, family: int, complete: bool = True, margin: float = 0
+    extra: Values, counts: Values, family: float, complete: bool = True, margin: float = 0
 ) -> Comparison:
     """Judges a mean difference that is no count, from each cluster's sum and size."""
 
@@ -129,7 +129,7 @@ def too_few(delta: float | None, clusters: int, complete: bool) -> Comparison:
 
 
 def judge(
-    estimate: Estimate, without_each: Iterable[Estimate], family: int, margin: float, complete: bool
+    estimate: Estimate, without_each: Iterable[Estimate], family: float, margin: float, complete: bool
 ) -> Comparison:
     """The verdict. "Better" and "tie" need every clip, and must hold with any one cluster left out."""
     reach = estimate.half_width(family)
@@ -150,12 +150,12 @@ def judge(
     return Comparison(*known, verdict, estimate.clusters)
 
 
-def _supports(estimate: Estimate, verdict: Verdict, family: int, margin: float) -> bool:
+def _supports(estimate: Estimate, verdict: Verdict, family: float, margin: float) -> bool:
     # A margin of zero asks only whether the interval is clear of zero.
     return estimate.verdict(family, margin if verdict == "tie" else 0.0) == verdict
 
 
-def _estimate(extra_errors: Values, words: Values) -> Estimate:
+def estimate_of(extra_errors: Values, words: Values) -> Estimate:
     errors, total = extra_errors.sum(), words.sum()
     jackknife = jackknife_error((errors - extra_errors) / (total - words))
     # Clusters that agree by luck would give an interval of no width. Errors are counts, so they vary
@@ -164,7 +164,7 @@ def _estimate(extra_errors: Values, words: Values) -> Estimate:
     return Estimate(float(errors / total), float(max(jackknife, counting)), len(words), float(1 / total))
 
 
-def _growth(estimates: list[Estimate], family: int, margin: float) -> float | None:
+def _growth(estimates: list[Estimate], family: float, margin: float) -> float | None:
     """How many times the clusters would give a verdict, were the difference and the spread to stay."""
     for growth in (1.2, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, MOST_GROWTH):
         if all(estimate.verdict(family, margin, growth) != "cannot tell" for estimate in estimates):

@@ -7,6 +7,7 @@ insertions count, and on its own it has no rate.
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from rapidfuzz.distance import Editops, Levenshtein
@@ -59,6 +60,14 @@ def word_keys(counts: WordCounts | None) -> dict[str, Any]:
 
 def word_counts(row: Mapping[str, Any]) -> WordCounts:
     return WordCounts(*(row[key] for key in _KEYS))
+
+
+def errors_in(row: Mapping[str, Any]) -> int:
+    return int(row["werSubstitutions"] + row["werDeletions"] + row["werInsertions"])
+
+
+def total_counts(rows: Sequence[Mapping[str, Any]]) -> WordCounts:
+    return WordCounts(*(sum(map(itemgetter(key), rows)) for key in _KEYS))
 
 
 def count_errors(

@@ -1,0 +1,136 @@
+"""Before a run: how much of its work the cache holds, how much is left, and about how long that will take."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from nulltest.audio.samples import Audio
+from nulltest.base.errors import DryRun
+from nulltest.base.hashes import digest
+from nulltest.engines.registry import PASSTHROUGH
+from nulltest.run.bench import Bench
+from nulltest.run.engine import Engine
+from nulltest.run.folder import Outcome
+from nulltest.run.inputs import Input
+from nulltest.run.measuring import measures_pace, stored_measures
+from nulltest.run.streams import Stream, hear
+
+_WORTH_A_TRIAL = 50  # Calls of an engine that has never been timed.
+_WINDOW_S = 30  # Whisper takes as long over any clip up to this.
+_INPUTS_TIMED = 3
+
+
+class Forecast:
+    """If `bounded`, what is left is an upper bound: outputs that turn out equal are heard once."""
+
+    def __init__(self, bench: Bench, bounded: bool = True) -> None:
+        self._bench, self._bounded = bench, bounded
+        self._cached: set[object] = set()
+        self._left: dict[Engine, dict[object, float]] = defaultdict(
+            dict
+        )  # Calls, with their audio's seconds.
+        self._unmeasured_s = 0.0
+        self._inputs: dict[Input, None] = {}  # That must be made again.
+
+    def add(self, item: Input, backend: Engine, listeners: Sequence[Engine], measured: bool = False) -> None:
+        """One input through one backend, to each listener."""
+        if backend.status != "ok":
+            return
+        stream = Stream(self._bench, self._bench.pool.workers[0], backend, item, item.signal)
+        known, seconds = stream.known_output(), item.facts["seconds"]
+        output = known or (item.digest if backend.id == PASSTHROUGH else (item.digest, backend.id))
+        needed = known is None
+        for engine in (engine for engine in listeners if engine.status == "ok"):
+            stored = isinstance(output, str) and self._bench.cache.get(digest(engine.key, output)) is not None
+            self.count(engine, output, seconds, stored)
+            needed |= not stored
+        if measured and stored_measures(stream) is None:
+            self._unmeasured_s += seconds
+            needed = True
+        if needed:
+            self._inputs[item] = None
+        if not (backend.is_raw or backend.spec.processed):
+            # The mixes of one enhancer share a key, and a pass.
+            self.count(backend, item.digest, seconds, not needed or stream.is_kept())
+
+    def count(self, engine: Engine, call: object, audio_seconds: float, cached: bool) -> None:
+        if cached:
+            self._cached.add((engine.key, call))
+        else:
+            same = next((other for other in self._left if other.key == engine.key), engine)
+            self._left[same][call] = audio_seconds
+
+    def announce(self, dry_run: bool, scope: str = "Work") -> None:
+        """Raises DryRun in place of saying it, if that is all that was asked for."""
+        left = sum(map(len, self._left.values()))
+        times = {engine.id: self._seconds(engine, dry_run) for engine in self._left}
+        if self._unmeasured_s:
+            pace = measures_pace(self._bench)
+            times["the signal measures"] = pace and pace * self._unmeasured_s
+        untimed = [name for name, seconds in times.items() if seconds is None]
+        workers = len(self._bench.pool.workers)
+        seconds = (sum(filter(None, times.values())) + self._making()) / max(
+            1, min(workers, len(self._inputs))
+        )
+        text = f"{scope}: {len(self._cached):,} engine calls are cached, and " + (
+            f"{'up to' if self._bounded else 'about'} {left:,} are left." if left else "none is left."
+        )
+        if times:
+            text += f" That will take about {_roughly(seconds)}"
+            text += f", not counting {' or '.join(untimed)}, which nothing has timed yet." if untimed else "."
+        if dry_run:
+            by_engine = {engine.id: len(calls) for engine, calls in self._left.items()}
+            lines = [f"  {name}: {count:,}" for name, count in by_engine.items()]
+            figures = {"cachedCalls": len(self._cached), "callsLeft": by_engine, "seconds": seconds}
+            raise DryRun("\n".join([text, *lines]), {**figures, "untimed": untimed})
+        self._bench.progress.note(text)
+
+    def _seconds(self, engine: Engine, dry_run: bool) -> float | None:
+        lengths, pace = self._left[engine].values(), self._bench.pace(engine)
+        if pace is None and engine.probe:
+            return engine.probe.rtf * sum(lengths)
+        may_try = engine.spec.kind != "backend" and not engine.service
+        if pace is None and may_try and (dry_run or len(lengths) >= _WORTH_A_TRIAL):
+            pace = self._trial(engine)
+        if not (pace and pace[1]):
+            return None
+        if engine.spec.kind != "recognizer":
+            return pace[0] / pace[1] * sum(lengths)
+        return sum(pace[0] * max(1, length / max(pace[1], _WINDOW_S)) for length in lengths)
+
+    def _trial(self, listener: Engine) -> tuple[float, float] | None:
+        """A raw input of middle length. Its result is kept, so the call is not lost on a matrix."""
+        if not self._inputs:
+            return None
+        item = sorted(self._inputs, key=lambda item: item.facts["seconds"])[len(self._inputs) // 2]
+        audio, before = item.signal().audio, self._bench.spent.get(listener.id, 0.0)
+        audio = Audio(audio.samples[: _WINDOW_S * audio.rate], audio.rate)
+        hear(self._bench, self._bench.pool.workers[0], listener, audio, audio.digest())
+        took = self._bench.spent.get(listener.id, 0.0) - before
+        return (took, audio.seconds) if took else None
+
+    def _making(self) -> float:
+        inputs = list(self._inputs)
+        if len(inputs) < _WORTH_A_TRIAL:
+            return 0
+        timed = inputs[:: len(inputs) // _INPUTS_TIMED]
+        for item in timed:  # The first time, files are read.
+            item.signal()
+        begun = time.perf_counter()
+        for item in timed:
+            item.signal()
+        return (time.perf_counter() - begun) * len(inputs) / len(timed)
+
+
+def _roughly(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(5, 5 * round(seconds / 5))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def summary_or_forecast(study: Callable[[], Outcome]) -> dict[str, Any]:
+    try:
+        return study().summary
+    except DryRun as stop:
+        return stop.forecast
