@@ -15,6 +15,7 @@ from nulltest.base.errors import InputError, Unavailable
 from nulltest.base.languages import primary
 from nulltest.base.yamlfile import BadKey
 from nulltest.engines.recognizers.cuda import gpu_name
+from nulltest.engines.recognizers.whisper_short import _SILENCE_S
 
 _RATE = 16_000
 _FULL_WINDOW_S = 30
@@ -74,9 +75,8 @@ class BatchedWhisper:
         return self.transcribe_all([samples])[0]
 
     def transcribe_all(self, clips: Sequence[Samples]) -> list[str]:
-        windows = [
-            self._window_s if len(clip) <= self._window_s * _RATE else _FULL_WINDOW_S for clip in clips
-        ]
+        longest = (self._window_s - _SILENCE_S) * _RATE
+        windows = [self._window_s if len(clip) <= longest else _FULL_WINDOW_S for clip in clips]
         texts: list[list[str]] = [[] for _ in clips]
         for window_s in sorted(set(windows)):
             self._frames = window_s * _FRAMES_A_SECOND

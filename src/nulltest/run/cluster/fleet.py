@@ -25,6 +25,7 @@ class Fleet:
         self._hosts: dict[str, Host] = {}
         self._joining: set[str] = set()
         self._left_out: dict[str, str] = {}
+        self._has_lost_one = False
         self._lock = threading.RLock()
 
     def gather(self) -> None:
@@ -71,6 +72,7 @@ class Fleet:
         if isinstance(host.loss, Unfit):
             self._leave_out(host.address, str(host.loss))
         else:
+            self._has_lost_one = True
             self._progress.note(f"The worker {host.address} was lost. Its unfinished work is done again.")
         self._link.end({host.address: host.session})
 
@@ -118,12 +120,12 @@ class Fleet:
             present, by_reason = link.present, defaultdict(list)
             for address in sorted(present.keys() & self._left_out.keys()):
                 by_reason[self._left_out[address]].append(address)
-            if present and present.keys() <= self._left_out.keys():
-                reasons = (f"\n  {_some(addresses)}: {reason}." for reason, addresses in by_reason.items())
-                raise InputError(f"--cluster: no worker at {link.address} can do this run.{''.join(reasons)}")
+            reasons = "".join(f"\n  {_some(addresses)}: {reason}." for reason, addresses in by_reason.items())
+            if present and present.keys() <= self._left_out.keys() and not self._has_lost_one:
+                raise InputError(f"--cluster: no worker at {link.address} can do this run.{reasons}")
             if time.monotonic() > deadline and not self._joining:
                 raise InputError(
-                    f"--cluster: every worker at {link.address} was lost. {kept}"
+                    f"--cluster: every worker of this run was lost. {kept}{reasons}"
                     if self.hardware
                     else f"--cluster: the scheduler at {link.address} has no workers. "
                     f"Start some with: dask worker {link.address}"
