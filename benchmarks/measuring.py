@@ -19,6 +19,7 @@ class Cost:
     seconds: float
     worker_mb: float  # The peak of any one worker.
     total_mb: float  # The peak of the command and its workers together.
+    cpu_seconds: float
 
 
 @contextmanager
@@ -31,18 +32,23 @@ def cold_cache() -> Iterator[None]:
 
 
 def nulltest(*arguments: object) -> Cost:
-    begun, worker, total = time.perf_counter(), 0, 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "nulltest", *map(str, arguments)], stdout=subprocess.DEVNULL
-    )
+    return watched("-m", "nulltest", *arguments)
+
+
+def watched(*arguments: object) -> Cost:
+    """Of Python with these arguments."""
+    begun, worker, total, cpu = time.perf_counter(), 0, 0, {}
+    process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while True:
         with suppress(psutil.Error):
-            sizes = [child.memory_info().rss for child in process.children(recursive=True)]
+            children = process.children(recursive=True)
+            sizes = [child.memory_info().rss for child in children]
             worker, total = max([worker, *sizes]), max(total, process.memory_info().rss + sum(sizes))
+            cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in (process, *children)}
         with suppress(psutil.TimeoutExpired):
-            if status := process.wait(0.1):
-                sys.exit(f"nulltest exited with {status}")
-            return Cost(time.perf_counter() - begun, worker / 1e6, total / 1e6)
+            if status := process.wait(0.2):
+                sys.exit(f"{arguments} exited with {status}")
+            return Cost(time.perf_counter() - begun, worker / 1e6, total / 1e6, sum(cpu.values()))
 
 
 def judged(what: str, met: bool) -> bool:

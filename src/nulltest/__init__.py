@@ -14,6 +14,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 if TYPE_CHECKING:
     from nulltest.base.errors import InputError, Unavailable
     from nulltest.engines.protocols import Detector, Enhancer
+    from nulltest.run.comparing.gate import compare_runs
     from nulltest.run.matrix import run_matrix
     from nulltest.run.turns import run_turns
     from nulltest.run.vad import run_vad
@@ -26,6 +27,7 @@ __all__ = [
     "InputError",
     "Unavailable",
     "WordCounts",
+    "compare_runs",
     "count_errors",
     "normalize",
     "run_matrix",
@@ -39,6 +41,7 @@ _HOMES = {
     "InputError": "base.errors",
     "Unavailable": "base.errors",
     "WordCounts": "scoring.words",
+    "compare_runs": "run.comparing.gate",
     "count_errors": "scoring.words",
     "normalize": "scoring.text",
     "run_matrix": "run.matrix",

@@ -36,7 +36,10 @@ PLOT = "plots/{}-{}.png"  # The study, and the figure.
 REPORT, PAGE = "report.md", "report.html"
 EXCERPTS = "excerpts"
 EARLIER = "earlier"
-_ALL_ROWS = (ROWS, PACKED_ROWS, VAD_ROWS, TRUTH_ROWS, TURN_ROWS, PIPELINE_ROWS)
+_ALL_ROWS = (
+    *(ROWS, PACKED_ROWS, VAD_ROWS),
+    *(name + packed for packed in ("", ".gz") for name in (TRUTH_ROWS, TURN_ROWS, PIPELINE_ROWS)),
+)
 _OWNED = (
     *(RUN, *_ALL_ROWS, SUMMARY, VAD_SUMMARY, TURN_SUMMARY, SWEEP, TRACK.format("*"), REPORT, PAGE),
     f"{EXCERPTS}/*",

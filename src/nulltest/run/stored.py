@@ -53,7 +53,7 @@ def _only_matrix(path: Path, run: Mapping[str, Any]) -> str:
 def unchanged(paths: Sequence[Path]) -> Iterator[None]:
     try:
         yield
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         names = " or ".join(map(str, paths))
         raise InputError(
             f"{names}: its files were changed ({error!r}). Restore them, or run again."
