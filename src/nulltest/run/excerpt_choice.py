@@ -52,6 +52,9 @@ def choices(run: Row, rows: Sequence[Row]) -> dict[Place, Choice]:
     baseline, normalizer = run["baseline"], normalizer_of(run)
     heard = [row for row in rows if row["status"] == "ok"]
     partners = {(row["id"], row["condition"], row["stt"]): row for row in heard if row["backend"] == baseline}
+    # In a sequential run, a pool has only the looks that all its cells reached.
+    reached = run.get("sequential", {}).get("reached", {})
+    looks = {backend: min(each.values()) for backend, each in reached.items()}
     scored: dict[Place, list[Pair]] = defaultdict(list)
     unscored: dict[Place, list[Pair]] = defaultdict(list)
     for row in heard:
@@ -67,6 +70,7 @@ def choices(run: Row, rows: Sequence[Row]) -> dict[Place, Choice]:
             kept, change = unscored, len(edits_between(*texts))
         else:
             continue
-        for condition in (row["condition"], None):
+        is_pooled = row.get("look", 0) <= min(looks.get(row["backend"], 0), looks.get(baseline, 0))
+        for condition in (row["condition"], *[None] * is_pooled):
             kept[Place(row["stt"], row["backend"], condition)].append(Pair(row, partner, change))
     return {place: Choice(pairs) for place, pairs in (unscored | scored).items()}

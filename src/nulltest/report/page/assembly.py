@@ -75,6 +75,7 @@ def _matrix(
                     "suffix": f": {charts.stt}" * bool(summary["recognizers"][1:]),
                     "baseline": charts.baseline,
                     "map": grid,
+                    "uneven": charts.are_uneven(),
                     "forest": charts.forest(),
                     "kinds": charts.error_kinds(),
                     "snr": charts.against_snr(),

@@ -47,6 +47,13 @@ class Charts:
     def _pooled(self, backend: Record) -> Record:
         return self._cells[backend["id"], None]
 
+    def are_uneven(self) -> bool:
+        """Whether rates rest on different clips, as some failed or a cell stopped early."""
+        return any(
+            cell["clips"] not in (0, self._cells[self._summary["baseline"], condition]["clips"])
+            for (_, condition), cell in self._cells.items()
+        )
+
     def map(self, add: Callable[[Record], int]) -> Record | None:
         """`add` gives a cell the number by which the script opens it."""
         conditions = self._summary["conditions"]

@@ -12,6 +12,7 @@ _REASONS = ("reason", "blocked")
 # An id such as gtcrn:/home/me/weights.onnx, from its variant or its start up to the last folder.
 _FOLDERS = re.compile(r"^((?:[\w-]{2,}:)?).*[/\\](?=.)")
 _EXAMPLE = re.compile(r"(,? such as |\. The first is ).*", re.S)
+_FAULT = re.compile(r"(?<=It could not be timed): .*", re.S)
 _FILE = re.compile(r"[/\\]|\.[^\W\d]")
 
 
@@ -71,6 +72,8 @@ def _scrubbed(summary: Record, names: Mapping[str, str]) -> Any:
             return value
         if key in _REASONS:
             return WITHHELD
+        if key == "caveat":
+            value = _FAULT.sub(".", value)
         value = pattern.sub(lambda found: names[found[0]], value) if names else value
         # The label of a mix holds its id less the share.
         return (

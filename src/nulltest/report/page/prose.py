@@ -52,9 +52,7 @@ class Prose:
         # Whatever scrolls sideways must take the keyboard's focus.
         box = Markup('<div class="scroll" tabindex="0" role="group" aria-label="{}">').format(heading)
         html = html.replace("<table>", f"{box}<table>").replace("</table>", "</table></div>")
-        return Section(
-            heading, Markup(re.sub(r"<p>(<img [^>]*>)</p>", lambda img: f"{box}{img[1]}</div>", html))
-        )
+        return Section(heading, Markup(html))
 
     def _embed_plots(self, tokens: list["Token"]) -> None:
         for image in (child for token in tokens for child in token.children or () if child.type == "image"):

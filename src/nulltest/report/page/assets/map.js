@@ -58,7 +58,7 @@ function diffOf({ label, counts, words, leftOut }) {
 function remarksOn({ audio, seconds, diffs }) {
   const remarks = [diffs.some((diff) => !diff.words) && "Where no words are shown, the folder keeps only their counts."];
   if (!audio) return [...remarks, "No audio was kept for this clip."];
-  const scores = audio.trace && `the line is ${audio.trace.label}'s score from 0 to 1, with the threshold of 0.5 dashed`;
+  const scores = audio.trace && `the line is the score of ${audio.trace.label} from 0 to 1, with the threshold of 0.5 dashed`;
   const truth = audio.speech && `grey is labelled speech${audio.scored ? ", and stripes are time without labels" : ""}`;
   return [
     ...remarks,
