@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from support import FAULTS, FIXTURES, OFFLINE, calls_of, cli, engine, noisy_call
+from support import FAULTS, FIXTURES, OFFLINE, calls_of, cli, engine, noisy_call, rows_of
 
 from nulltest.audio.samples import Audio
 from nulltest.audio.writing import write_audio
@@ -160,6 +160,19 @@ def test_a_merged_page_plays_each_run_and_a_table_of_counts_plays_none():
     write_table([Path("a"), Path("b")], {}, Path("counts"), False, Progress())
     page = Path("counts/report.html").read_text()
     assert "audio/ogg" not in page and "the level is" not in page and not Path("counts", ARCHIVE).exists()
+
+
+def test_clips_without_a_transcript_are_set_against_the_baseline():
+    Path("calls").mkdir()
+    write_audio(Path("calls/one.wav"), Audio(noisy_call().samples[:48_000], 16_000))
+    options = {"corpus": "calls", "backends": "wiener", "stt": SMALL["stt"], "jobs": 1}
+    write_report(run_matrix(**OFFLINE | options), Path("out"))
+    (clip,), (raw, enhanced) = data_of("out")["clips"], rows_of("out")
+    (diff,) = clip["diffs"]
+    assert diff["words"][0].startswith("the level is") and raw["hypothesis"] != enhanced["hypothesis"]
+    assert diff["counts"] == "against Raw" and clip["change"].endswith(("edit", "edits"))
+    assert [track["label"] for track in clip["audio"]["tracks"]] == ["Raw", "Wiener (ours)", "Null residual"]
+    assert clip["audio"]["speech"] is None and clip["audio"]["tracks"][0]["scores"]
 
 
 def test_the_command_writes_the_page_only_where_it_matches_the_folder():

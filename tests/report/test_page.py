@@ -240,8 +240,13 @@ def test_a_table_of_counts_opens_its_clips_without_words_or_audio(opened, publis
     assert page.locator("#diffs :is(del, ins)").count() == 0
 
 
-def test_the_clips_fit_a_phone(opened, heard):
+def test_the_charts_and_the_clips_fit_a_phone(opened, heard):
     page = with_a_clip(opened(heard, width=360))
+    # A tick that lost its first digit would be a wrong number.
+    room = page.locator(".scatter text.end").evaluate_all(
+        "all => all.map(tick => tick.getBoundingClientRect().x - tick.closest('figure').getBoundingClientRect().x)"
+    )
+    assert min(room) >= 0
     assert not scrolls_sideways(page) and not scrolls_sideways(page, "dialog")
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from nulltest.engines.registry import RAW
 from nulltest.report.markup import interval, number, percent
 from nulltest.report.matrix import label_of, shown_backends, verdict_of
 from nulltest.report.page import axes
@@ -12,6 +13,7 @@ from nulltest.report.wording import MARKS
 
 Record = Mapping[str, Any]
 _LABEL_PIXELS = 17
+_LEAST_SPAN = 5  # In points. A narrower scale would make a gulf of a word or two.
 
 
 def _tone(cell: Record) -> str:
@@ -71,13 +73,20 @@ class Charts:
             }
             for backend in self._backends
         ]
-        return {"columns": [title for _, title in columns], "rows": rows, "pooled": bool(conditions[1:])}
+        return {
+            "columns": [title for _, title in columns],
+            "rows": rows,
+            "pooled": bool(conditions[1:]),
+            "scored": bool(self._base["clips"]),
+        }
 
     def _tile(self, cell: Record, title: str, add: Callable[[Record], int]) -> Record:
         is_baseline = cell["backend"] == self._summary["baseline"]
         invented = cell.get("inventedPerMinute" if is_baseline else "inventedDelta")
         if cell["status"] in ("blocked", "failed"):
             text = cell["status"]
+        elif not cell["clips"] and not is_baseline:
+            text = "open"
         elif invented is not None:
             text = f"{invented:{'' if is_baseline else '+'}.1f}/min"
         else:
@@ -182,21 +191,20 @@ class Charts:
     def against_cost(self) -> list[Record]:
         timed = [each for each in self._rated if each["rtf"]]
         delayed = [
-            each
-            for each in self._rated
-            if each["latencyMs"] is not None and each.get("streamed", True) and each["sampleRate"]
+            each for each in self._rated if each["latencyMs"] is not None and each.get("streamed", True)
         ]
         charts = []
         if timed:
             across = axes.logarithmic(each["rtf"] for each in timed)
             charts.append(self._scatter("Real-time factor (RTF)", "rtf", timed, across))
-        if delayed:
+        if any(each["id"] != RAW for each in delayed):
             across = axes.linear([0, *(each["latencyMs"] for each in delayed)], 4)
             charts.append(self._scatter("Latency, ms", "latencyMs", delayed, across))
         return charts
 
     def _scatter(self, title: str, key: str, backends: list[Record], across: axes.Axis) -> Record:
-        up = axes.linear((100 * self._pooled(backend)["wer"] for backend in self._rated), 8)
+        rates = [100 * self._pooled(backend)["wer"] for backend in self._rated]
+        up = axes.linear([*rates, min(rates) + _LEAST_SPAN], 8)
         backends = sorted(backends, key=lambda backend: -self._pooled(backend)["wer"])
         height = max(180, _LABEL_PIXELS * (len(backends) + 3))
         heights = [up.down(100 * self._pooled(backend)["wer"]) for backend in backends]

@@ -75,6 +75,8 @@ async function showClip(clip) {
   const mine = (showing = {}), { audio } = clip;
   byId("diffs").replaceChildren(...clip.diffs.map(diffOf));
   byId("key").hidden = !clip.diffs.some((diff) => diff.words);
+  // With no reference there is one diff, and the baseline may be the one that is wrong.
+  byId("key").firstChild.textContent = clip.diffs[1] ? "said, but missed" : "heard in the baseline";
   byId("remarks").textContent = remarksOn(clip).filter(Boolean).join(" ");
   byId("player").hidden = !audio;
   byId("tracks").replaceChildren(...(audio?.tracks ?? []).map((track, index) => trackOf(audio, track, index)));
