@@ -24,6 +24,7 @@ SETUPS = [
     ("wiener", "livekit:plugin", 16_000),
     ("wiener", "silero", 8000),
     (f"{FAULTS}:Delays", "pipecat", 16_000),
+    ("wiener@0.5", "livekit", 16_000),
 ]
 
 

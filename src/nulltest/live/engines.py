@@ -21,12 +21,30 @@ def built(spec: EngineSpec) -> Any:
 
 
 def live_engine(kind: Kind, given: Any) -> Any:
-    """From a name or an object. None for raw."""
+    """From a name, a spec or an object. None for raw."""
     if isinstance(given, str | os.PathLike):
-        given = built(find_engine(kind, os.fspath(given)))
+        given = find_engine(kind, os.fspath(given))
+    if isinstance(given, EngineSpec):
+        given = built(given)
     if given is not None:
         declarations(EngineSpec(kind, "", None), given, None)
     return given
+
+
+def live_backends(*given: Any) -> list[tuple[Any, float]]:
+    """Each one's enhancer, or None for raw, and its share. Mixes of one enhancer get the same object."""
+    made: list[tuple[object, Any]] = []
+    found = []
+    for each in given:
+        if not isinstance(each, str | os.PathLike | EngineSpec):
+            found.append((live_engine("backend", each), 1.0))
+            continue
+        spec = each if isinstance(each, EngineSpec) else find_engine("backend", os.fspath(each))
+        identity = (spec.adapter, spec.weights, spec.settings, spec.secrets, spec.transport)
+        if all(known != identity for known, _ in made):
+            made.append((identity, live_engine("backend", spec)))
+        found.append((next(enhancer for known, enhancer in made if known == identity), spec.wet))
+    return found
 
 
 def delay_of(enhancer: Any) -> int:

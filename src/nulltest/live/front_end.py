@@ -1,23 +1,26 @@
 """Chunks of a call in; speech events and the recognizer's audio out."""
 
 import os
-from typing import Any, Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from nulltest.audio.samples import Audio, Samples, fit
 from nulltest.base.errors import InputError
-from nulltest.engines.driver import Driver
 from nulltest.engines.endpointers.hearing import RESETTABLE, checked, sounds_finished
 from nulltest.engines.endpointers.machine import JUDGED_MS, Kind, Machine, Step
-from nulltest.engines.endpointers.settings import find_endpointer
+from nulltest.engines.endpointers.settings import Endpointer, find_endpointer
 from nulltest.engines.endpointers.volume import Volume
 from nulltest.engines.protocols import Detector, Enhancer
-from nulltest.live.engines import built, delay_of, live_engine
+from nulltest.engines.registry import RAW
+from nulltest.engines.spec import EngineSpec
+from nulltest.live.engines import built, live_engine
+from nulltest.live.feeds import Feeds
+from nulltest.live.file import read_front_end
 from nulltest.live.resampling import PromptResampler
 from nulltest.live.tape import Tape
 from nulltest.scoring.frames import LABEL_RATE
-from nulltest.scoring.turns import Clock
 
 KEPT_S = 120  # Of a turn's audio.
 _SPARE_S = 20  # For a piece, the longest delay and the longest block.
@@ -30,7 +33,7 @@ class Event(NamedTuple):
     """Times are seconds of input since the call began."""
 
     kind: Kind
-    time: float  # When it could be known: `position` with the enhancer's delay and its block.
+    time: float  # When it could be known: `position` with the slower enhancer's delay and its block.
     position: float  # The end of the audio that decided it.
     since: float  # Where that speech or silence began.
     audio: Samples  # For the recognizer: that speech or turn, from its prefix up to `position`.
@@ -54,26 +57,43 @@ class FrontEnd:
 
     def __init__(
         self,
-        backend: Named | Enhancer = "raw",
-        vad: Named | Detector = "silero",
-        endpointer: Named = "livekit",
+        backend: Named | Enhancer | EngineSpec = "raw",
+        vad: Named | Detector | EngineSpec = "silero",
+        endpointer: Named | tuple[Endpointer, EngineSpec | None] = "livekit",
         *,
         pipeline: Literal["split", "enhanced"] = "split",
+        recognizer_backend: Named | Enhancer | EngineSpec | None = None,
         sample_rate: int = 16_000,
     ) -> None:
         if pipeline not in ("split", "enhanced"):
             raise InputError(
                 f"pipeline: '{pipeline}' is not known. Give 'split' or 'enhanced'; backend 'raw' is neither."
             )
-        self.settings, model = find_endpointer(os.fspath(endpointer))
-        self._enhancer, self._detector = live_engine("backend", backend), live_engine("detector", vad)
+        if recognizer_backend is None:
+            recognizer_backend = backend if pipeline == "enhanced" else RAW
+        elif pipeline == "enhanced":
+            raise InputError("pipeline and recognizer_backend both say what the recognizer gets. Give one.")
+        self.settings, model = (
+            endpointer if isinstance(endpointer, tuple) else find_endpointer(os.fspath(endpointer))
+        )
+        self._feeds, self._detector = Feeds(backend, recognizer_backend), live_engine("detector", vad)
         self._model: Any = built(model) if model else None
-        self._passes_enhanced = pipeline == "enhanced"
-        self._delay = delay_of(self._enhancer) if self._enhancer else 0
         self._rate, self._size = int(self._detector.sample_rate), int(self._detector.block_size)
         self._resettable = getattr(self._detector, "id", None) == RESETTABLE
         self.frame_seconds = self._size / self._rate
         self.reset(sample_rate)
+
+    @classmethod
+    def from_file(cls, path: Named, *, sample_rate: int = 16_000) -> Self:
+        """From the YAML file that `nulltest tune` writes."""
+        parts = read_front_end(Path(path).expanduser())
+        return cls(
+            parts.detector_backend,
+            parts.vad,
+            parts.endpointer,
+            recognizer_backend=parts.recognizer_backend,
+            sample_rate=sample_rate,
+        )
 
     def reset(self, sample_rate: int | None = None) -> None:
         """Starts a new call, perhaps at another rate."""
@@ -84,10 +104,7 @@ class FrontEnd:
                 )
             self.sample_rate = int(sample_rate)
         rate, settings = self.sample_rate, self.settings
-        self._driver, self._clock = None, Clock()
-        if self._enhancer:
-            self._driver = Driver(self._enhancer, rate, self._delay, PromptResampler)
-            self._clock = Clock.of(self._delay, self._enhancer.block_size, self._driver.rate)
+        self._feeds.reset(rate)
         self._detector.reset()
         self._to_detector, self._held = PromptResampler(rate, self._rate), _NOTHING
         self._volume = Volume(self._rate) if settings.min_volume else None
@@ -128,8 +145,8 @@ class FrontEnd:
         return update
 
     def _take(self, samples: Samples, far: Samples | None, last: bool) -> Update:
-        heard = self._driver.push(samples, far, last) if self._driver else samples
-        self._tape.write(heard if self._passes_enhanced else samples)
+        heard, passed = self._feeds.push(samples, far, last)
+        self._tape.write(passed)
         if not (len(heard) or last):
             return Update(_NOTHING, [], [])
         held, size = np.concatenate([self._held, self._to_detector.push(heard, last)]), self._size
@@ -170,7 +187,9 @@ class FrontEnd:
         else:
             self._ends[level], self._quiet_since = end, step.since
         audio = self._tape.read(max(self._starts[level], end - KEPT_S * self.sample_rate), end)
-        time = float(self._clock.known_at(step.frames * self._size * LABEL_RATE / self._rate)) / LABEL_RATE
+        time = (
+            float(self._feeds.clock.known_at(step.frames * self._size * LABEL_RATE / self._rate)) / LABEL_RATE
+        )
         return Event(step.kind, time, step.frames * seconds, step.since * seconds, audio)
 
     def _finished(self, first: float, last: int) -> bool:

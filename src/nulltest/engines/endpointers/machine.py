@@ -25,17 +25,22 @@ def frames_in(milliseconds: float, frame_ms: float) -> int:
     return math.ceil(milliseconds / frame_ms - 1e-9)
 
 
+def runs_needed(settings: Endpointer, frame_ms: float) -> tuple[int, int]:
+    """How many frames open the gate, and how many shut it."""
+    start, stop = (
+        round(each / frame_ms) if settings.rules == "pipecat" else frames_in(each, frame_ms)
+        for each in (settings.start_ms, settings.silence_ms)
+    )
+    # Silero's silence counts from the end of the first low frame.
+    return max(start, 1), max(stop + (settings.rules == "silero"), 1)
+
+
 class Gate:
     """Opens after a run of high scores, and shuts after a run of low ones."""
 
     def __init__(self, settings: Endpointer, frame_ms: float) -> None:
         self._settings, self._leave = settings, settings.leave
-        start, stop = (
-            round(each / frame_ms) if settings.rules == "pipecat" else frames_in(each, frame_ms)
-            for each in (settings.start_ms, settings.silence_ms)
-        )
-        # Silero's silence counts from the end of the first low frame.
-        self._to_start, self._to_stop = max(start, 1), max(stop + (settings.rules == "silero"), 1)
+        self._to_start, self._to_stop = runs_needed(settings, frame_ms)
         self._reset_frames = frames_in(_RESET_MS, frame_ms) if settings.resets_silero else math.inf
         self._since_reset = self._very_low = 0
         self.speaking = self.wants_reset = False

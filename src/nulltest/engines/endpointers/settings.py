@@ -1,12 +1,13 @@
 """An endpointer's settings, from a preset or a user's YAML file."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from nulltest.base.errors import InputError, suggestion
-from nulltest.base.yamlfile import BadKey, Strict, plain_key, read_yaml, validate
+from nulltest.base.yamlfile import BadKey, Place, Strict, plain_key, read_yaml, validate
 from nulltest.engines.registry import find_engine
 from nulltest.engines.spec import EngineSpec
 
@@ -73,15 +74,21 @@ def find_endpointer(name: str, folder: Path = Path()) -> tuple[Endpointer, Engin
             f"Unknown endpointer '{name}'. {suggestion(name, PRESETS)} A YAML file names your own."
         )
     file = read_yaml(path)
-    stated = file.data
+    return parse_endpointer(file.data, file.where, path)
+
+
+def parse_endpointer(
+    stated: Any, where: Callable[[Place], str], path: Path
+) -> tuple[Endpointer, EngineSpec | None]:
+    """From keys in the file at `path`, which may hold others too."""
     own = {plain_key(key): value for key, value in stated.items()} if isinstance(stated, dict) else {}
     if (base := own.get("base")) is not None:
         if plain_key(base).replace("_", ":") not in PRESETS:
-            raise InputError(f"{file.where(('base',))}: must name a preset. {suggestion(str(base), PRESETS)}")
+            raise InputError(f"{where(('base',))}: must name a preset. {suggestion(str(base), PRESETS)}")
         inherited = find_endpointer(str(base))[0].behaviour()
         given = {key: value for key, value in stated.items() if value is not None}
         stated = {key: value for key, value in inherited.items() if own.get(key) is None} | given
-    found = validate(Endpointer, stated, file.where)
+    found = validate(Endpointer, stated, where)
     model = None if (found.turn_model or "none").lower() == "none" else found.turn_model
     names = {"id": found.id or path.stem, "label": found.label or found.id or path.stem, "turn_model": model}
     try:
@@ -89,4 +96,4 @@ def find_endpointer(name: str, folder: Path = Path()) -> tuple[Endpointer, Engin
             "turn model", model, path.parent
         ) if model else None
     except InputError as error:
-        raise InputError(f"{file.where(('turn_model',))}: {error}") from None
+        raise InputError(f"{where(('turn_model',))}: {error}") from None
