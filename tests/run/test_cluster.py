@@ -14,19 +14,24 @@ from pathlib import Path
 import psutil
 import pytest
 from fake_service import KEY
-from support import DEMO, FAULTS, OFFLINE, calls_of, cli, files_of, flags, lacking, rows_of
+from support import DEMO, FAULTS, OFFLINE, calls_of, files_of, lacking, rows_of
 
 from nulltest import InputError, run_matrix, run_turns, run_vad
 from nulltest.base.hashes import file_digest
+from nulltest.run.config import MatrixConfig, read_settings
 from nulltest.run.hardware import hardware
+from nulltest.run.matrix import matrix_study
+from nulltest.run.progress import Progress
 
 # Dask's servers listen on every interface unless they are told otherwise.
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
-CHEAP = OFFLINE | {"stt": f"{FAULTS}:Loudness", "speakers": 1, "clips": 3}
+# Most of these tests' time goes on starting processes, so each run has as few engines as it can.
+CHEAP = OFFLINE | {"stt": f"{FAULTS}:Loudness", "vad": "rms", "speakers": 1, "clips": 3, "private": True}
+ONE_CLIP = {"corpus": DEMO, "noise": DEMO / "noise", "speakers": 1, "clips": 1, "conditions": "clean"}
 OTHER_HARDWARE = {"CT2_FORCE_CPU_ISA": "GENERIC"}
 
 ENGINES = '''
-import os, time
+import os, signal, time
 from pathlib import Path
 import numpy as np
 from parts.scaling import scaled
@@ -67,6 +72,17 @@ class Hears(Trapped):
         if self.calls > 1:
             self.walk()
         return f"the level is {round(1000 * self.gain * float(samples.std()))}"
+
+class Breaks(Trapped):
+    id = "breaks"
+
+    def transcribe(self, samples):
+        loads = len((self.notes / "loads").read_text().splitlines())
+        if loads == 2:  # The first was the user's machine.
+            os.kill(os.getpid(), signal.SIGSEGV)
+        if loads == 3:
+            time.sleep(60)
+        raise RuntimeError("out of cheese")
 
 class Remembers(Trapped):
     """Its scores depend on every file that it has heard."""
@@ -197,7 +213,7 @@ def _own_engines(_own_cache_and_folder):
         "model/gain.txt": "0.5",
         "notes/loads": "",
     }
-    for name in ("Gain", "Hears", "Remembers"):
+    for name in ("Gain", "Hears", "Breaks", "Remembers"):
         files[f"{name.lower()}.yaml"] = (
             f"adapter: mine/engines.py:{name}\nsettings: {{notes: {Path('notes').absolute()}}}\n"
             + "carries_state: true\n" * (name == "Remembers")
@@ -274,12 +290,11 @@ def test_turns_with_a_built_in_model_that_the_workers_never_had(cluster):
 def test_an_engine_that_crashes_or_hangs_is_blamed_and_hosted_keys_stay_here(cluster, service):
     cluster.have(1)
     Path("keyed.yaml").write_text(f"adapter: {FAULTS}:Sound\nsettings: {{api_key: {KEY}}}")
-    backends = [f"{FAULTS}:Segfaults", f"{FAULTS}:Hangs", "keyed.yaml"]
-    options = CHEAP | {"stt": "deepgram", "clips": 1, "backends": backends, "timeout": 1}
-    summary = run_matrix(**options, cluster=cluster.address)
-    raw, crashes, hangs, keyed = summary["backends"]
-    assert raw["status"] == "ok" and len(service.requests) == 1
-    assert "Segmentation fault" in crashes["reason"] and "no answer in 1 s" in hangs["reason"]
+    options = CHEAP | {"stt": ["deepgram", "breaks.yaml"], "backends": "keyed.yaml", "timeout": 2}
+    keyed = run_matrix(**options, cluster=cluster.address)["backends"][1]
+    crash, hang, error = (row["reason"] for row in rows_of("out") if row["stt"] == "breaks")
+    assert "Segmentation fault" in crash and "no answer in 2 s" in hang and "out of cheese" in error
+    assert len(service.requests) == 3  # The workers have no key.
     assert keyed["status"] == "blocked" and "no key is sent" in keyed["reason"]
     assert all(process.poll() is None for process in cluster.workers)
 
@@ -290,16 +305,16 @@ def test_a_worker_that_could_give_other_results_is_refused(cluster):
         ENGINES.replace("    files =", "    needs =").replace(".files[", ".needs[")
     )
     with pytest.raises(InputError, match=r"(?s)no worker .* loads here but not there.*gain.txt.*`files`"):
-        run_matrix(**CHEAP | {"stt": "hears.yaml"}, backends="raw", cluster=cluster.address)
+        run_vad(**ONE_CLIP, vad="remembers.yaml", cluster=cluster.address)
     package = Path("site-packages/only_here")
     package.mkdir(parents=True)
     (package / "__init__.py").touch()
-    Path("needy.py").write_text(
-        f"{FAULTS.read_text()}\ntry:\n    import only_here\nexcept ImportError:\n    pass\n"
+    Path("mine/engines.py").write_text(
+        f"{ENGINES}try:\n    import only_here\nexcept ImportError:\n    pass\n"
     )
     with pytest.MonkeyPatch.context() as patch, pytest.raises(InputError, match="only_here is missing there"):
         patch.syspath_prepend(package.parent.absolute())
-        run_matrix(**CHEAP | {"stt": "needy.py:Loudness"}, backends="raw", cluster=cluster.address)
+        run_vad(**ONE_CLIP, vad="remembers.yaml", cluster=cluster.address)
 
 
 def test_a_run_keeps_to_one_kind_of_hardware_and_keeps_its_work_when_all_is_lost(cluster, dask):
@@ -307,8 +322,12 @@ def test_a_run_keeps_to_one_kind_of_hardware_and_keeps_its_work_when_all_is_lost
     cluster.keep(1)
     cluster.have(2, threads=2, **OTHER_HARDWARE)
     options = CHEAP | {"stt": "hears.yaml", "backend": "raw"}
-    done = cli("run", *flags(options), "--cluster", cluster.address, "--jobs", 1)
-    assert done.returncode == 0 and done.stderr.count("is left out: its hardware is") == 1
+    notes, progress = [], Progress()
+    progress.note = notes.append
+    matrix_study(
+        read_settings(MatrixConfig, None, options | {"cluster": cluster.address, "jobs": 1}), progress
+    )
+    assert sum("is left out: its hardware is" in note for note in notes) == 1
     assert {row["hardware"] for row in rows_of("out")} == {f"{hardware()}, CT2_FORCE_CPU_ISA=GENERIC"}
     cluster.keep(1)
     with (
