@@ -105,7 +105,8 @@ class Forecast:
             return None
         item = sorted(self._inputs, key=lambda item: item.facts["seconds"])[len(self._inputs) // 2]
         audio, before = item.signal().audio, self._bench.spent.get(listener.id, 0.0)
-        audio = Audio(audio.samples[: _WINDOW_S * audio.rate], audio.rate)
+        is_cached = item.digest not in self._left[listener]  # Then one sample less makes it a new call.
+        audio = Audio(audio.samples[: min(_WINDOW_S * audio.rate, len(audio) - is_cached)], audio.rate)
         hear(self._bench, self._bench.pool.workers[0], listener, audio, audio.digest())
         took = self._bench.spent.get(listener.id, 0.0) - before
         return (took, audio.seconds) if took else None
