@@ -11,6 +11,7 @@ from nulltest.base.errors import EngineFault
 from nulltest.base.hashes import digest, file_digest
 from nulltest.engines.imports import locate_module, package_version
 from nulltest.run.bench import Bench
+from nulltest.run.hardware import hardware
 from nulltest.run.inputs import Input, mixing_code
 from nulltest.run.streams import Stream
 from nulltest.scoring import signals
@@ -36,18 +37,17 @@ def knows_clean_speech(item: Input, corpus_is_clean: bool) -> bool:
     return bool(item.clip.clean or corpus_is_clean or item.condition.definition())
 
 
-def _key(item: Input, knows_clean: bool, output: str) -> str:
+def _key(stream: Stream, knows_clean: bool, output: str) -> str:
+    item, elsewhere = stream.item, {stream.bench.hardware} - {hardware()}
     speech = (
         [item.clip.audio_identity(), item.clip.clean and item.clip.clean.digest()] if knows_clean else None
     )
-    return digest("measures", _code(), speech, item.digest, output)
+    return digest("measures", _code(), speech, item.digest, output, *elsewhere)
 
 
 def stored_measures(stream: Stream, knows_clean: bool = True) -> dict[str, Any] | None:
     known = stream.known_output()
-    found: dict[str, Any] | None = (
-        stream.bench.cache.get(_key(stream.item, knows_clean, known)) if known else None
-    )
+    found: dict[str, Any] | None = stream.bench.cache.get(_key(stream, knows_clean, known)) if known else None
     return found
 
 
@@ -79,5 +79,5 @@ def measures_of(stream: Stream, clean: Callable[[], Audio] | None) -> dict[str, 
         cache.put(
             digest("pace of measures", stream.bench.hardware), (time.perf_counter() - begun) / given.seconds
         )
-    cache.put(_key(item, clean is not None, stream.output_digest), found)
+    cache.put(_key(stream, clean is not None, stream.output_digest), found)
     return dict(found)

@@ -29,7 +29,7 @@ class Saver:
 
     def __init__(self, out: Path, backends: Sequence[Engine], progress: Progress) -> None:
         self._out, self._progress, self._lock = out, progress, threading.Lock()
-        self._lists: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._lists: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
         self._folders: dict[str, str] = {}
         for engine in backends:
             name = safe_name(engine.id)
@@ -58,12 +58,12 @@ class Saver:
             "condition": item.condition.name,
         }
         with self._lock:
-            self._lists[arm].append(entry)
+            self._lists[arm][entry["id"]] = entry  # A lost worker's job is done again.
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         if kind is None:
             for arm, entries in self._lists.items():
-                self._write_lists(arm, sorted(entries, key=lambda entry: entry["id"]))
+                self._write_lists(arm, [entries[name] for name in sorted(entries)])
             for made in sorted(self._staging.iterdir()):
                 self._put_in_place(made)
             self._progress.note(f"The audio is in {self._out / AUDIO}. The inputs are in its folder raw.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nulltest.base.errors import raise_problems
+from nulltest.base.errors import InputError, raise_problems
 from nulltest.base.languages import ENGLISH
 from nulltest.data.conversations import Conversation
 from nulltest.engines.endpointers.settings import Endpointer
@@ -67,6 +67,10 @@ def turn_study(settings: Settings[TurnsConfig], progress: Progress) -> Outcome:
     wants_words = [name.lower() for name in config.stt or []] != ["none"] and any(
         clip.reference is not None for clip in corpus.clips
     )
+    if config.device != "cpu" and not wants_words:
+        raise InputError(
+            f"{settings.where(('device',))}: is for the recognizer, and this run has none. Leave it out."
+        )
     recognizer_specs = recognizers_for(settings, language) if wants_words else []
     inputs = inputs_of(corpus.clips, conditions, sounds, config.seed)
 
