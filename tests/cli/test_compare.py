@@ -144,7 +144,7 @@ def test_a_blocked_condition_fails_and_is_no_other_test(runs):
 
 
 def test_a_delay_of_100_ms_fails_against_a_turn_baseline_without_text(runs):
-    write_counts_only(runs / "turns-old", Path("base"))
+    assert cli("report", runs / "turns-old", "--out", "base", "--counts-only").returncode == 0
     done = cli("compare", "base", runs / "turns-new", "--pair", "mine=late", "--format", "json")
     result = json.loads(done.stdout)
     assert done.returncode == 1 and result == compare_runs("base", runs / "turns-new", pair=["mine=late"])

@@ -22,6 +22,7 @@ from nulltest.report import (
 from nulltest.report.page.assembly import page
 from nulltest.report.page.privacy import without_private
 from nulltest.run import folder, matrix_summary
+from nulltest.run.comparing.baseline import write_counts_only
 from nulltest.run.excerpt_archive import merged_excerpts, read_excerpts
 from nulltest.run.matrix import store_matrix
 from nulltest.run.merging import without_text
@@ -53,6 +54,10 @@ def write_table(
     private: bool = False,
 ) -> dict[str, Any]:
     """Writes the merged runs as one run's folder, and returns its summary."""
+    if folder.read_run(paths[0]).get("study") == "turns" and not (with_text or scoring or paths[1:]):
+        summary = write_counts_only(paths[0], out, progress)
+        write_report(summary, out)
+        return summary
     folder.check_writable(out)
     with unchanged(paths):
         run, rows = read_matrix(paths, scoring)
