@@ -51,7 +51,7 @@ class Gating:
             )
         machine = Machine(settings, frame_ms, functools.partial(self._finished, model) if model else None)
         steps = machine.run(
-            scores.tolist(), self._volumes.tolist() if settings.min_volume else itertools.repeat(1.0)
+            scores.tolist(), self.volumes.tolist() if settings.min_volume else itertools.repeat(1.0)
         )
         return openings_of(steps, self.detector.block, settings.barge_in_ms / frame_ms)
 
@@ -66,11 +66,11 @@ class Gating:
         return Audio(fit(audio.samples, len(self.scores) * self._shape[1]), audio.rate)
 
     @functools.cached_property
-    def _volumes(self) -> Scores:
+    def volumes(self) -> Scores:
         return self._stored(lambda: hearing.volumes(self._heard, *self._shape), "volumes")
 
     def _with_resets(self, settings: Endpointer) -> Scores:
-        stream, levels = self.stream, self._volumes if settings.min_volume else np.ones_like(self.scores)
+        stream, levels = self.stream, self.volumes if settings.min_volume else np.ones_like(self.scores)
         arguments = hearing.scores_with_resets, self._heard, settings, levels
         return np.asarray(stream.bench.call(stream.worker, self.detector, self._heard.seconds, *arguments))
 

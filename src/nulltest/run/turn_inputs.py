@@ -23,7 +23,11 @@ def turn_corpus(settings: Settings[TurnsConfig], sounds: Sounds) -> Corpus:
         settings = replace(
             settings, values=config.model_copy(update={"clips": config.clips or STANDARD_CLIPS})
         )
-    corpus = labelled(open_corpus(settings))
+    return as_conversations(open_corpus(settings), config, sounds)
+
+
+def as_conversations(corpus: Corpus, config: TurnsConfig, sounds: Sounds) -> Corpus:
+    corpus = labelled(corpus)
     if config.corpus is None or config.compose:
         corpus = compose(corpus, sounds.voices, config.seed)
         if not corpus.clips:

@@ -29,7 +29,8 @@ TOTALS = TURNS, CUT, WAITS, WAITED_MS, FAILED = range(5)
 _HYSTERESIS = 0.15
 
 
-def _runs(flags: Flags) -> tuple[Values, Values]:
+def runs_of(flags: Flags) -> tuple[Values, Values]:
+    """Where each run of true flags starts, and its length."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).astype(np.float64)
     return edges[::2], edges[1::2] - edges[::2]
 
@@ -46,8 +47,8 @@ def sweep(truth: Timeline, scores: Scores, block: float, clock: Clock) -> Values
     totals, frame_ms, exact = [], 1000 * block / LABEL_RATE, scores.astype(np.float64)
     for threshold in THRESHOLDS:
         (high, high_lengths), (low, low_lengths) = (
-            _runs(exact >= threshold),
-            _runs(exact <= threshold - _HYSTERESIS),
+            runs_of(exact >= threshold),
+            runs_of(exact <= threshold - _HYSTERESIS),
         )
         for start_ms, silence_ms in itertools.product(STARTS_MS, SILENCES_MS):
             start, silence = (math.ceil(each / frame_ms - 1e-9) for each in (start_ms, silence_ms))

@@ -1,0 +1,113 @@
+import textwrap
+from typing import Annotated
+
+from typer import Exit, Option
+
+from nulltest.cli import options
+
+
+def command(
+    config: options.Config = None,
+    conditions: options.Conditions = None,
+    weights: Annotated[
+        list[str] | None,
+        Option(
+            "--weight",
+            "--weights",
+            metavar="CONDITION=N",
+            help="A condition, and how much it counts. Repeatable.",
+        ),
+    ] = None,
+    backends: options.Backends = None,
+    mixes: Annotated[
+        list[str] | None,
+        Option(
+            "--mix",
+            "--mixes",
+            metavar="SHARE",
+            help="A share of each enhancer to try. By default 0.5 and 1. Repeatable.",
+        ),
+    ] = None,
+    max_rtf: Annotated[
+        float | None,
+        Option(metavar="RTF", help="For the enhancers and the detector together. By default 0.5."),
+    ] = None,
+    max_latency: Annotated[
+        float | None, Option(metavar="MS", help="The mean wait for a turn's end. By default 1200.")
+    ] = None,
+    max_cutoffs: Annotated[
+        str | None, Option(metavar="SHARE", help="Of the turns, as 10% or 0.1, which is the default.")
+    ] = None,
+    framework: Annotated[
+        str | None,
+        Option(metavar="livekit|pipecat", help="Whose rules the gate follows. By default livekit."),
+    ] = None,
+    vad: Annotated[
+        list[str] | None, Option("--vad", metavar="ENGINE", help="The detector. By default silero.")
+    ] = None,
+    stt: Annotated[
+        list[str] | None,
+        Option("--stt", metavar="ENGINE", help="The recognizer, or none. By default, Whisper base."),
+    ] = None,
+    corpus: options.Corpus = None,
+    labels: options.Labels = None,
+    compose: Annotated[
+        bool | None,
+        Option("--compose", help="Make conversations from your clips, in place of using them as they are."),
+    ] = None,
+    turn_gap: Annotated[
+        float | None,
+        Option(metavar="MS", help="The silence in your labels that ends a turn. By default 1500."),
+    ] = None,
+    channel: options.Channel = None,
+    agent_channel: options.AgentChannel = None,
+    noise: options.Noise = None,
+    rir: options.Rir = None,
+    speakers: options.Speakers = None,
+    clips: options.Clips = None,
+    language: options.Language = None,
+    seed: options.Seed = None,
+    margin: options.Margin = None,
+    normalizer: options.Normalizer = None,
+    jobs: options.Jobs = None,
+    timeout: options.Timeout = None,
+    retime: options.Retime = None,
+    device: options.Device = None,
+    cluster: options.Cluster = None,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="Where the results go. By default, out/tuning.")
+    ] = None,
+) -> None:
+    """Choose a front end on half of the speakers, judge it on the others, and write it out for your agent.
+
+    With no options: 30 speakers, clean speech, noise and babble, and GTCRN and FastEnhancer-S, half and all wet.
+    The exit status is 1 if the result misses a budget.
+
+    \b
+    Examples:
+      nulltest tune --weight clean=3 --weight babble_snr5=1 --max-latency 1000 --max-cutoffs 15%
+      nulltest tune --corpus calls/ --channel 0 --agent-channel 1 --framework pipecat
+    """
+    given = {key: value for key, value in locals().items() if key != "config"}
+    from nulltest.cli.study import CHECK_FAILED, INCOMPLETE, print_failures, working
+    from nulltest.report.tune import write_report
+    from nulltest.report.tune_answer import answer
+    from nulltest.run.config import read_settings
+    from nulltest.run.tuning.config import TuneConfig
+    from nulltest.run.tuning.storing import FRONT_END
+    from nulltest.run.tuning.study import tuning_study
+
+    settings = read_settings(TuneConfig, config, given)
+    with working() as progress:
+        outcome = tuning_study(settings, progress)
+    summary = outcome.summary
+    report, (headline, points) = write_report(summary, outcome.out), answer(summary)
+    print(textwrap.fill(headline, 100), end="\n\n")
+    wrapper = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
+    print(*map(wrapper.fill, (*points, *summary["corpus"]["notes"])), sep="\n")
+    print_failures(summary)
+    print(f"\nEngine calls: {outcome.engine_calls:,}. Front end: {outcome.out / FRONT_END}. Report: {report}")
+    if not outcome.complete:
+        raise Exit(INCOMPLETE)
+    if not all(budget["met"] for budget in summary["budgets"].values()):
+        raise Exit(CHECK_FAILED)

@@ -1,0 +1,191 @@
+"""The choice of what feeds the detector and of the gate behind it, by weighted faults in the caller's turns."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nulltest.engines.endpointers.machine import runs_needed
+from nulltest.engines.endpointers.settings import Endpointer
+from nulltest.run.engine import Engine
+from nulltest.run.gating import Gating, clock_of
+from nulltest.run.streams import Stream
+from nulltest.run.tuning.contest import Contest, heard_by, rounded, trial_keys
+from nulltest.run.tuning.halves import Half
+from nulltest.run.turn_inputs import timeline
+from nulltest.run.turn_metrics import METRICS, Rate
+from nulltest.scoring import faults
+from nulltest.scoring.choosing import Budgets, Counts, Pick, best_gate, fewest_faults, trial, wins
+from nulltest.scoring.clocks import slower
+from nulltest.scoring.frames import LABEL_RATE
+from nulltest.scoring.sweep import SILENCES_MS, THRESHOLDS
+from nulltest.scoring.turns import Clock, score_turns
+from nulltest.scoring.verdicts import Values
+
+STARTS_MS, MIN_VOLUMES = (50, 100, 200), (0.0, 0.6, 0.7, 0.8)
+TUNED = ("threshold", "start_ms", "silence_ms", "min_volume")
+_EARLY_MS = 300  # How long before a turn's end its scores may fall, which a longer silence can make up for.
+_SHORTFALLS = (None, "cutoffs", "latency", "turns")
+_PER_TURN = {
+    "cutoffs": faults.CUT,
+    "missed": faults.MISSED,
+    "neverEnds": faults.UNENDED,
+    "interrupted": faults.INTERRUPTED,
+}
+
+
+def grid(preset: Endpointer, most_latency_ms: float) -> list[Endpointer]:
+    """Of gates that do equally well the first is chosen, so the least unusual come first.
+
+    So do the longest silences: the shortest that cut off none of these speakers would cut off others.
+    """
+    thresholds = sorted(THRESHOLDS, key=lambda each: abs(each - preset.threshold))
+    silences = [each for each in SILENCES_MS[::-1] if each <= most_latency_ms + _EARLY_MS]
+    plain = {"turn_silence_ms": 0, "barge_in_ms": 0}
+    return [
+        preset.model_copy(update=plain | dict(zip(TUNED, (threshold, start, silence, volume), strict=True)))
+        for volume, threshold, start, silence in itertools.product(
+            MIN_VOLUMES, thresholds, STARTS_MS, silences
+        )
+    ]
+
+
+def plain_gate(settings: Endpointer, frame_ms: float) -> faults.PlainGate:
+    return faults.PlainGate(
+        settings.threshold, settings.leave, settings.min_volume, *runs_needed(settings, frame_ms)
+    )
+
+
+@dataclass(frozen=True)
+class GateChoice:
+    contest: Contest
+    detector: Engine
+    recognizers_backend: Engine  # A turn's end waits for its audio.
+    preset: Endpointer
+    budgets: Budgets
+    turn_gap_ms: float
+
+    def choose(
+        self, halves: Sequence[Half], backends: Sequence[Engine]
+    ) -> tuple[Engine, Endpointer, dict[str, Any]]:
+        """The backend, its gate, and the evidence. Raw is the first of `backends`."""
+        raw, gates = backends[0], grid(self.preset, self.budgets.latency_ms)
+        picks, by_id = self._picks(halves[0], backends, gates), {backend.id: backend for backend in backends}
+        own_gates = {name: gates[pick.gate] for name, pick in picks.items()}
+        name = fewest_faults(picks[raw.id], picks) if raw.id in picks else None
+        own_gates.setdefault(raw.id, self.preset)
+        tables = {
+            each: self._held_out(halves[1], by_id[each], own_gates[each])
+            for each in filter(None, (raw.id, name))
+        }
+        untuned = self._held_out(halves[1], raw, self.preset)
+        judged = None
+        if name:
+            tie = METRICS["cutoffsPerTurn"]
+            assert isinstance(tie, Rate)
+            judged = trial(
+                _faults(tables[name]),
+                _faults(tables[raw.id]),
+                self.contest.weights,
+                self.contest.family,
+                tie.margin,
+            )
+        chosen = by_id[name] if name and wins(judged) else raw
+        return (
+            chosen,
+            own_gates[chosen.id],
+            {
+                "backend": chosen.id,
+                "challenger": name,
+                "trial": trial_keys("faults", judged, halves[1]),
+                "speakers": [len(half.speakers) for half in halves],
+                "gatesTried": len(gates),
+                "choosing": [
+                    {
+                        "backend": each,
+                        "gate": _gate_record(own_gates[each]),
+                        "misses": _SHORTFALLS[pick.shortfall],
+                        "faults": rounded(pick.faults),
+                        "latencyMs": rounded(pick.latency_ms),
+                        "cutoffs": rounded(pick.cutoffs),
+                    }
+                    for each, pick in picks.items()
+                ],
+                "heldOut": [
+                    self._record(each, own_gates[each], table, halves[1]) for each, table in tables.items()
+                ],
+                "untuned": self._record(raw.id, self.preset, untuned, halves[1]) | {"preset": self.preset.id},
+            },
+        )
+
+    def _clock(self, stream: Stream) -> Clock:
+        rate = stream.item.facts["sampleRate"]
+        return slower(clock_of(stream.backend, rate), clock_of(self.recognizers_backend, rate))
+
+    def _picks(self, half: Half, backends: Sequence[Engine], gates: Sequence[Endpointer]) -> dict[str, Pick]:
+        """A backend that fails on any stream has none."""
+        plain = [plain_gate(each, 1000 * self.detector.block / LABEL_RATE) for each in gates]
+
+        def count(stream: Stream) -> Values:
+            scores, truth = heard_by(stream, self.detector), timeline(stream.item, self.turn_gap_ms)
+            volumes = Gating(stream, self.detector, scores).volumes
+            found = faults.count_faults(
+                truth, scores, volumes, self.detector.block, self._clock(stream), plain
+            )
+            return found.round()  # Whole numbers add up alike in any order.
+
+        totals = np.zeros((len(backends), len(gates), len(faults.COLUMNS), len(half.conditions)))
+        failed = np.full(totals.shape[1:3], math.nan)
+        for item, counts in self.contest.over("Turns: choosing", half, backends, count, failed):
+            totals[..., half.conditions.index(item.condition.name)] += counts
+        return {
+            backend.id: best_gate(own, self.contest.weights, self.budgets)
+            for backend, own in zip(backends, totals, strict=True)
+            if not np.isnan(own).any()
+        }
+
+    def _held_out(self, half: Half, backend: Engine, gate: Endpointer) -> Values:
+        """Through the endpointer that a live call runs."""
+
+        def count(stream: Stream) -> Values:
+            openings = Gating(stream, self.detector, heard_by(stream, self.detector)).openings(gate, None)
+            truth = timeline(stream.item, self.turn_gap_ms)
+            return faults.counts_of(score_turns(truth, openings, self._clock(stream), 0))
+
+        failed = np.full(len(faults.COLUMNS), math.nan)
+        found = self.contest.over("Turns: held out", half, [backend], count, failed)
+        return half.table(((item, counts[0]) for item, counts in found), len(failed))
+
+    def _record(self, backend: str, gate: Endpointer, table: Values, half: Half) -> dict[str, Any]:
+        figure, sums = self.contest.figure, np.nansum(table, axis=1)
+        return {
+            "backend": backend,
+            "gate": _gate_record(gate),
+            "failed": bool(np.isnan(table).any()),
+            "faults": figure(_faults(table)),
+            "latencyMs": figure(Counts(table[faults.LATENCY_MS], table[faults.TIMED]), counted=False),
+            **{key: figure(Counts(table[column], table[faults.TURNS])) for key, column in _PER_TURN.items()},
+            "conditions": {
+                name: {
+                    key: int(sums[column, index])
+                    for key, column in ({"turns": faults.TURNS} | _PER_TURN).items()
+                }
+                for index, name in enumerate(half.conditions)
+            },
+        }
+
+
+def _faults(table: Values) -> Counts:
+    return Counts(table[faults.FAULTS].sum(axis=0), table[faults.TURNS])
+
+
+def _gate_record(gate: Endpointer) -> dict[str, float]:
+    return {
+        "threshold": gate.threshold,
+        "startMs": gate.start_ms,
+        "silenceMs": max(gate.silence_ms, gate.turn_silence_ms),
+        "minVolume": gate.min_volume,
+    }

@@ -1,0 +1,70 @@
+"""The split into the speakers who choose and those who judge, and counts laid out by speaker and condition."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nulltest.base.errors import InputError
+from nulltest.conditions.condition import Condition
+from nulltest.data.corpus import Clip, Corpus, shuffled
+from nulltest.data.sounds import Sounds
+from nulltest.run.inputs import Input, inputs_of
+from nulltest.scoring.verdicts import Values
+
+
+def speaker_of(clip: Clip) -> str:
+    """Where speakers are unknown, a recording counts as one."""
+    return clip.speaker or clip.recording
+
+
+class Split(NamedTuple):
+    choosing: list[str]
+    held_out: list[str]
+
+
+def split_speakers(corpus: Corpus, seed: int) -> Split:
+    """The held-out half gets an odd speaker."""
+    order = shuffled(set(map(speaker_of, corpus.clips)), seed, "half {}".format)
+    if len(order) < 2:
+        raise InputError(
+            f"{corpus.name}: has one speaker, and the tuner chooses on some and reports on others. "
+            "Give it ten or more."
+        )
+    return Split(sorted(order[: len(order) // 2]), sorted(order[len(order) // 2 :]))
+
+
+@dataclass(frozen=True)
+class Half:
+    inputs: Sequence[Input]
+    speakers: Sequence[str]
+    conditions: Sequence[str]
+
+    def table(self, counts: Iterable[tuple[Input, Values]], width: int) -> Values:
+        """With an axis each for the counts, the speakers and the conditions."""
+        rows = {name: index for index, name in enumerate(self.speakers)}
+        totals = np.zeros((width, len(self.speakers), len(self.conditions)))
+        for item, own in counts:
+            totals[:, rows[speaker_of(item.clip)], self.conditions.index(item.condition.name)] += own
+        return totals
+
+
+def halves_of(
+    clips: Sequence[Clip],
+    split: Split,
+    conditions: Sequence[Condition],
+    sounds: Sounds,
+    seed: int,
+    prepared: Callable[[list[Clip]], Sequence[Clip]] = lambda clips: clips,
+) -> list[Half]:
+    """Clips are dealt out before they are `prepared`, so that nothing composed of them can mix the halves."""
+    halves = []
+    for speakers in map(set, split):
+        own = [clip for clip in clips if speaker_of(clip) in speakers]
+        own = list(prepared(own)) if own else []
+        names = [each.name for each in conditions]
+        halves.append(
+            Half(inputs_of(own, conditions, sounds, seed), sorted(set(map(speaker_of, own))), names)
+        )
+    return halves

@@ -1,0 +1,66 @@
+"""What goes wrong with a caller's turns under each of many gates, as counts that add.
+
+A fault is a turn that was cut off, missed or never ended, or a reply of the agent's that the gate would stop.
+The counts are those of `turns.score_turns`, for a gate that interrupts as soon as it opens.
+"""
+
+import functools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nulltest.scoring.frames import Scores, intersection
+from nulltest.scoring.sweep import gate_runs, runs_of
+from nulltest.scoring.turns import Clock, Timeline, endings
+from nulltest.scoring.verdicts import Values
+
+COLUMNS = TURNS, CUT, MISSED, UNENDED, INTERRUPTED, TIMED, LATENCY_MS = range(7)
+FAULTS = [CUT, MISSED, UNENDED, INTERRUPTED]
+
+
+class PlainGate(NamedTuple):
+    threshold: float
+    leave: float  # A score at or under this is silence, unless it reaches the threshold.
+    min_volume: float
+    start_frames: int
+    silence_frames: int
+
+
+def counts_of(scored: Mapping[str, Any]) -> Values:
+    """The COLUMNS of a result of `score_turns`."""
+    waits = [wait for wait in scored["latenciesMs"] if wait is not None]
+    keys = ("turns", "cutTurns", "missedTurns", "unendedTurns", "interruptedReplies")
+    return np.array([*(scored[key] for key in keys), len(waits), sum(waits)], dtype=np.float64)
+
+
+def count_faults(
+    truth: Timeline, scores: Scores, volumes: Scores, block: float, clock: Clock, gates: Sequence[PlainGate]
+) -> Values:
+    """A row of COLUMNS for each gate."""
+    exact, levels = scores.astype(np.float64), volumes.astype(np.float64)
+    replies = truth.idle if truth.agent is None else intersection(truth.agent, truth.idle)
+    reply_starts, reply_ends = np.array(replies, dtype=np.float64).reshape(-1, 2).T
+
+    @functools.cache
+    def runs(threshold: float, leave: float, min_volume: float) -> tuple[Values, Values, Values, Values]:
+        high = (exact >= threshold) & (levels >= min_volume)
+        return *runs_of(high), *runs_of(~high & ((exact <= leave) | (levels < min_volume)))
+
+    @functools.cache  # Many gates see the same runs.
+    def counts(high: bytes, low: bytes, start: int, silence: int) -> tuple[float, ...]:
+        onset, quiet = gate_runs(np.frombuffer(high), np.frombuffer(low))
+        found = endings(truth, onset * block, quiet * block, (quiet + silence) * block, clock)
+        started = np.append((onset + start) * block, math.inf)
+        stops = started[np.searchsorted(quiet * block, reply_starts, "right")] - 1 < reply_ends
+        waits = found.latency_ms[~np.isnan(found.latency_ms)]
+        faults = (int(np.count_nonzero(each)) for each in (found.cut, found.missed, found.unended, stops))
+        return len(truth.turns), *faults, len(waits), waits.sum()
+
+    rows = []
+    for threshold, leave, min_volume, start, silence in gates:
+        high, high_lengths, low, low_lengths = runs(threshold, leave, min_volume)
+        long_enough = high[high_lengths >= start].tobytes(), low[low_lengths >= silence].tobytes()
+        rows.append(counts(*long_enough, start, silence))
+    return np.array(rows, dtype=np.float64)
