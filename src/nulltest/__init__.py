@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nulltest.engines.protocols import Detector, Enhancer
     from nulltest.run.comparing.gate import compare_runs
     from nulltest.run.matrix import run_matrix
+    from nulltest.run.tuning.study import run_tuning
     from nulltest.run.turns import run_turns
     from nulltest.run.vad import run_vad
     from nulltest.scoring.text import normalize
@@ -31,6 +32,7 @@ __all__ = [
     "count_errors",
     "normalize",
     "run_matrix",
+    "run_tuning",
     "run_turns",
     "run_vad",
 ]
@@ -45,6 +47,7 @@ _HOMES = {
     "count_errors": "scoring.words",
     "normalize": "scoring.text",
     "run_matrix": "run.matrix",
+    "run_tuning": "run.tuning.study",
     "run_turns": "run.turns",
     "run_vad": "run.vad",
 }

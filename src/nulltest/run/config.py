@@ -18,7 +18,14 @@ from nulltest.engines.spec import EngineSpec, Kind
 from nulltest.scoring.text import Profile
 
 SEED = 20260101
-_FLAGS = {"conditions": "condition", "backends": "backend", "windows": "window", "endpointers": "endpointer"}
+_FLAGS = {
+    "conditions": "condition",
+    "backends": "backend",
+    "windows": "window",
+    "endpointers": "endpointer",
+    "weights": "weight",
+    "mixes": "mix",
+}
 
 
 def _as_list(value: Any) -> Any:

@@ -58,7 +58,7 @@ class Saver:
             "condition": item.condition.name,
         }
         with self._lock:
-            self._lists[arm][entry["id"]] = entry  # A lost worker's job is done again.
+            self._lists[arm][item.file_stem] = entry  # A lost worker's job is done again.
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         if kind is None:
