@@ -1,5 +1,6 @@
 """What a release stored must open, whole, in every later one. These fixtures are never made again."""
 
+import base64
 import json
 import shutil
 import sqlite3
@@ -14,9 +15,10 @@ from support import FIXTURES
 
 from nulltest.audio.samples import Audio
 from nulltest.base.hashes import digest
-from nulltest.report.render import read_summary, render
+from nulltest.report.render import read_summary, render, write_page
 from nulltest.run.cache import Cache
 from nulltest.run.config import MatrixConfig, TurnsConfig, VadConfig, read_settings
+from nulltest.run.excerpt_archive import read_excerpts
 from nulltest.run.prepare import prepare
 
 STORED = FIXTURES / "format-1"
@@ -41,6 +43,7 @@ def assert_holds(now, stored):
         ("vad", "vad.json"),
         ("turns", "turns.json"),
         ("merged", "benchmark.json"),
+        ("sequential", "benchmark.json"),
     ],
 )
 def test_a_run_folder_gives_the_figures_that_it_gave(study, name):
@@ -58,6 +61,15 @@ def test_configs_with_every_key():
     calls = read_settings(MatrixConfig, STORED / "calls.yaml", {})
     assert (calls.values.agent_channel, calls.values.group_by) == (1, ["carrier", "site"])
     assert len(calls.conditions([])[0].steps) == 6
+
+
+def test_a_sequential_config_and_excerpts():
+    settings = read_settings(MatrixConfig, STORED / "sequential.yaml", {})
+    assert [spec.wet for spec in settings.backends([])] == [1, 0.5, 0.25]
+    assert (settings.values.budget_minutes, settings.values.budget_audio_minutes) == (30, 600)
+    copy = Path(shutil.copytree(STORED / "sequential", "copy"))
+    page, (_, sounds) = write_page(read_summary(copy), copy).read_text(), read_excerpts(copy)
+    assert sounds and all(base64.b64encode(sound).decode() in page for sound in sounds.values())
 
 
 def test_a_turn_config_an_endpointer_and_an_onnx_engine_with_every_key():

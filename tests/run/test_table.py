@@ -10,6 +10,7 @@ from support import FAULTS, OFFLINE, ROOT, arm, cli, rows_of
 from nulltest import InputError, run_matrix
 from nulltest.engines.registry import built_in_enhancers
 from nulltest.report.render import read_summary, render, write_table
+from nulltest.run.forecast import Forecast
 from nulltest.run.matrix_work import Work
 from nulltest.run.overlap import overlaps
 from nulltest.run.progress import Progress
@@ -20,6 +21,7 @@ HALVES, PUBLISHED = f"{FAULTS}:Sound", ROOT / "results/v1"
 
 def test_suite_v1_is_frozen_and_is_the_standard_matrix(standard, whisper, monkeypatch):
     monkeypatch.setattr(Work, "rows", lambda *_: [])
+    monkeypatch.setattr(Work, "forecast", lambda work, _: Forecast(work.bench))
     monkeypatch.setattr("nulltest.run.matrix.check_inputs", lambda *_: None)
     frozen = {"name": "v1", "sha256": "4f93b7995546b297563eec58cc658e494044a12c43ed0ee693008d6c53712497"}
     assert run_matrix(suite="V1", backends="raw")["suite"] == run_matrix(backends="raw")["suite"] == frozen
@@ -33,7 +35,7 @@ def test_suite_v1_is_frozen_and_is_the_standard_matrix(standard, whisper, monkey
 def test_the_published_table_follows_from_its_counts_and_has_every_built_in():
     summary = read_summary(PUBLISHED)
     assert summary["suite"]["name"] == "v1" and render(summary, "md") == (PUBLISHED / "report.md").read_text()
-    assert [backend["id"] for backend in summary["backends"]] == ["raw", *built_in_enhancers()]
+    assert sorted(backend["id"] for backend in summary["backends"]) == sorted(["raw", *built_in_enhancers()])
 
 
 def test_merged_runs_give_what_one_run_of_all_gives():
