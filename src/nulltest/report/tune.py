@@ -139,7 +139,7 @@ def _turns(feed: Record) -> Iterator[str]:
 
 def _call(name: str, arguments: Record) -> str:
     lines = "".join(f"    {key}={value!r},\n" for key, value in arguments.items())
-    return f"{name}(\n{lines})"
+    return f"{name}(\n{lines})".replace("'", '"')
 
 
 def deploying(frameworks: Record) -> Iterator[str]:
