@@ -1,6 +1,7 @@
 """report.html in real Chromium, opened from disk."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from support import FAULTS, FIXTURES, OFFLINE, ROOT, lacking
 
 from nulltest.audio.writing import write_audio
 from nulltest.data.synthetic import demo_corpus
+from nulltest.report import tune
 from nulltest.report.render import read_summary, write_page, write_report
 from nulltest.run.matrix import run_matrix
 
@@ -262,3 +264,13 @@ def test_every_study_of_format_1_has_a_page_that_fits_a_phone(opened, name, has_
     assert titles | {"Provenance"} <= set(page.locator("main h2").all_inner_texts())
     widths = page.locator("img").evaluate_all("all => all.map(image => image.naturalWidth)")
     assert len(widths) == markdown.count("![") and all(widths) and bool(widths) == has_plots
+
+
+def test_the_tuners_page_shows_its_answer_and_its_code_on_a_phone(opened):
+    summary = json.loads((ROOT / "results/tuning/tuning.json").read_text())
+    summary["corpus"]["name"] = AWKWARD
+    markdown = tune.write_report(summary, Path("out")).read_text()
+    page = opened("out", width=360)
+    assert f"**{page.locator('#answer').inner_text()}**" in markdown and not scrolls_sideways(page)
+    assert page.locator("pre").all_text_contents() == re.findall(r"```python\n(.*?)```", markdown, re.S)
+    assert AWKWARD in page.locator("main").inner_text() and "**" not in page.locator("body").inner_text()

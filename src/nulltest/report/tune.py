@@ -1,4 +1,4 @@
-"""The tuner's report.md."""
+"""The tuner's report."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -7,9 +7,10 @@ from typing import Any
 from nulltest.base.files import write_atomically
 from nulltest.report import provenance
 from nulltest.report.markup import NONE, bullets, document, escape, interval, listed, number, percent, table
+from nulltest.report.page.assembly import page
 from nulltest.report.tune_answer import BUDGETS, amount, answer
 from nulltest.report.wording import rate_name
-from nulltest.run.folder import REPORT
+from nulltest.run.folder import PAGE, REPORT
 from nulltest.run.tuning.storing import FRONT_END
 
 Record = Mapping[str, Any]
@@ -23,7 +24,11 @@ _FAULTS = {
 
 
 def write_report(summary: Record, out: Path) -> Path:
-    write_atomically(out / REPORT, markdown(summary))
+    text = markdown(summary)
+    write_atomically(out / REPORT, text)
+    write_atomically(
+        out / PAGE, page(summary, text, {}, summary, [], ([], {}), False).encode(errors="replace")
+    )
     return out / REPORT
 
 
@@ -40,6 +45,7 @@ def markdown(summary: Record) -> str:
             "# What to deploy",
             f"**{headline}**",
             bullets(points),
+            "## The test",
             f"{escape(summary['corpus']['name'])}, split by {unit} with seed {summary['config']['seed']}. "
             f"Weights: {weights}. Figures of the choosing half flatter its winner, so quote the held-out ones. "
             f"Intervals are 95%, and those of the changes from raw hold jointly. Run on {escape(summary['hardware'])}.",

@@ -74,11 +74,6 @@ class Bench:
         self._paces.store()
         self.cache.close()
 
-    @property
-    def engine_seconds(self) -> float:
-        with self._lock:
-            return sum(self.spent.values())
-
     def pace(self, engine: Engine) -> tuple[float, float] | None:
         """Its seconds a call and its seconds of audio a call, in earlier runs on this hardware."""
         return self._paces.of(engine.key)

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
 from operator import itemgetter
 from typing import Any
 
@@ -52,20 +53,20 @@ def filters_speech(cell: Row, raw: Row) -> bool:
 
 
 def changes(rows: Sequence[Row], baseline: Sequence[Row], family: float) -> dict[str, Any]:
-    found = {}
+    found, partner_of = {}, {place(row): row for row in baseline}
+    own = [row for row in rows if place(row) in partner_of]
+    partners = [partner_of[place(row)] for row in own]
     for name in JUDGED:
-        partners = {place(row): row[name] for row in baseline if row[name] is not None}
-        pairs = [
-            (row, partners[place(row)]) for row in rows if row[name] is not None and place(row) in partners
-        ]
-        if not pairs or any(before >= LIMIT_DB for _, before in pairs):  # There is no change from infinity.
+        after, before = _column(own, name), _column(partners, name)
+        known = ~np.isnan(after + before)
+        if not known.any() or before[known].max() >= LIMIT_DB:  # There is no change from infinity.
             continue
-        cluster_by = cluster_key([row for row, _ in pairs])
-        _, clusters = np.unique([row[cluster_by] for row, _ in pairs], return_inverse=True)
-        losses = np.bincount(clusters, [before - row[name] for row, before in pairs]).astype(float)
-        judged = compare_means(
-            losses, np.bincount(clusters).astype(float), family * len(JUDGED), len(pairs) == len(partners)
-        )
+        paired = list(compress(own, known))
+        cluster_by = cluster_key(paired)
+        clusters = _codes(paired, cluster_by).astype(int)
+        losses = np.bincount(clusters, (before - after)[known]).astype(float)
+        complete = len(paired) == sum(row[name] is not None for row in partner_of.values())
+        judged = compare_means(losses, np.bincount(clusters).astype(float), family * len(JUDGED), complete)
         found[name] = {
             "delta": 0.0 - (judged.delta or 0),
             "interval": judged.interval and [0.0 - end for end in reversed(judged.interval)],

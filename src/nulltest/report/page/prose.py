@@ -14,6 +14,7 @@ from nulltest.report.wording import MARKS
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
+_RULES = ("table", "list", "fence", "escape", "entity", "backticks", "emphasis", "image")
 _VERDICT_COLUMNS = ("Verdict", "Against raw", "Against enhanced")
 _VERDICT = re.compile(rf"(better|worse|tie)\b|([{''.join(MARKS.values())}])")
 _BY_MARK = {mark: verdict for verdict, mark in MARKS.items()}
@@ -32,7 +33,7 @@ class Prose:
         from markdown_it import MarkdownIt
 
         # HTML and links stay off, so that even unescaped text could not become an element.
-        self._parser = MarkdownIt("zero").enable(["table", "list", "escape", "entity", "backticks", "image"])
+        self._parser = MarkdownIt("zero").enable(_RULES)
         self._plots = plots
         opening, *sections = markdown.split("\n\n## ")
         title, headline, *points = opening.split("\n\n")

@@ -12,6 +12,7 @@ from nulltest.base.hashes import digest, file_digest
 from nulltest.run import folder
 
 SUMMARY, FRONT_END = "tuning.json", "front-end.yaml"
+_REPORTS = (folder.REPORT, folder.PAGE)
 
 
 def check_folder(out: Path) -> None:
@@ -33,12 +34,12 @@ def store(out: Path, files: Mapping[str, str]) -> Path | None:
         ):
             return None
         kept = None
-        if present := [out / name for name in (*files, folder.REPORT) if (out / name).is_file()]:
+        if present := [out / name for name in (*files, *_REPORTS) if (out / name).is_file()]:
             kept = out / folder.EARLIER / f"tuning-{digest([file_digest(file) for file in present])[:8]}"
             kept.mkdir(parents=True, exist_ok=True)
             for file in present:
                 shutil.copy2(file, kept)
-        for name in (folder.REPORT, SUMMARY):
+        for name in (*_REPORTS, SUMMARY):
             (out / name).unlink(missing_ok=True)
         for name, text in files.items():
             write_atomically(out / name, text)
