@@ -65,6 +65,8 @@ def test_a_run_from_another_machine_is_judged_against_its_own_raw():
     )
     assert arm(merged, "sound")["werDelta"] == arm(alone, "sound")["werDelta"]
     assert arm(merged, "sound")["wer"] - arm(merged, "raw")["wer"] > arm(merged, "sound")["werDelta"] + 0.1
+    assert arm(merged, "sound")["ownRawWer"] == arm(alone, "raw")["wer"]
+    assert f"its own run's raw: {arm(alone, 'raw')['wer']:.1%}" in render(merged, "md")
     assert "other raw transcripts" in merged["warnings"][0] and "sound ran on other hardware" in render(
         merged, "md"
     )

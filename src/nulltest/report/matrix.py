@@ -60,6 +60,7 @@ def verdict_of(cell: Record, summary: Record) -> str:
         text = "same audio as raw" if cell["backend"] == PASSTHROUGH else cell["verdict"]
     notes = [f"{cell['failedClips']} failed"] * bool(cell["failedClips"])
     notes += ["rests on loops"] * bool(cell["restsOnLoops"])
+    notes += [f"its own run's raw: {percent(cell.get('ownRawWer'))}%"] * ("ownRawWer" in cell)
     return f"{text} ({', '.join(notes)})" if notes else text
 
 

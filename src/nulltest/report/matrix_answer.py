@@ -111,23 +111,30 @@ def _level(summary: Record, base: Record, name: str, quote: Quote) -> list[str]:
     return [f"With {stt}, {name} has a {rate} {scope} ({base['werRefWords']:,} {unit}s).", *said]
 
 
-def finding(cell: Record, unit: str) -> str:
+def _change(cell: Record) -> str:
     if cell.get("inventedDelta") is not None:
         change, ends = (
             f"{cell['inventedDelta']:+.1f} invented a minute",
             interval(cell["inventedDeltaInterval"], 1),
         )
-    elif cell["werDelta"] is not None:
+    elif cell.get("werDelta") is not None:
         change, ends = f"{percent(cell['werDelta'], '+.1f')} points", interval(cell["werDeltaInterval"])
     else:
         change = "no words to compare"
-    if cell["werDeltaInterval"] or cell.get("inventedDeltaInterval"):
+    if cell.get("werDeltaInterval") or cell.get("inventedDeltaInterval"):
         change += f", interval {ends}"
-    sentences = [f"{cell['verdict']} ({change}).", why_undecided(cell, unit)]
+    return f"{cell['verdict']} ({change})."
+
+
+def finding(cell: Record, unit: str) -> str:
+    sentences = [_change(cell), why_undecided(cell, unit)]
     if cell["failedClips"]:
         sentences.append(f"It failed on {counted(cell['failedClips'], 'clip')} and is compared on the rest.")
     if cell["restsOnLoops"]:
-        sentences.append("Without the clips on which the recognizer looped, the verdict would differ.")
+        rest = _change(cell["withoutLoops"])
+        sentences.append(
+            f"Without the clips on which the recognizer looped, the verdict would differ: {rest}"
+        )
     return " ".join(filter(None, sentences))
 
 

@@ -101,6 +101,10 @@ class Tally:
             cell |= {"inventedPerMinute": invented, "inventedDelta": None, "inventedDeltaInterval": None}
         if measured := self._measured(backend["id"], recognizer["id"], conditions):
             cell |= means(measured)
+        if any("control" in row for row in scored):
+            raw = {place(row): row for row in self._rows(RAW, recognizer["id"], conditions)}
+            own = (row.get("control") or raw[place(row)] for row in scored)
+            cell["ownRawWer"] = total_counts(list(filter(is_scored, own))).wer
         if self._design:
             cell["look"] = self._look([backend["id"]], conditions)
         for other in dict.fromkeys([self._run["baseline"], RAW]) if scored else ():
@@ -162,12 +166,12 @@ class Paired:
 
 
 def _judged(paired: Paired, family: int) -> dict[str, Any]:
-    comparison = paired.compared(family)
-    looped = any(row["loop"] or partner["loop"] for row, partner in paired.pairs)
-    return {
-        **comparison_keys("invented" if paired.speechless else "wer", comparison, paired.seconds),
-        "restsOnLoops": looped and paired.compared(family, with_loops=False).verdict != comparison.verdict,
-    }
+    name = "invented" if paired.speechless else "wer"
+    judged = comparison_keys(name, paired.compared(family), paired.seconds)
+    if not any(row["loop"] or partner["loop"] for row, partner in paired.pairs):
+        return judged | {"restsOnLoops": False}
+    rest = comparison_keys(name, paired.compared(family, with_loops=False), paired.seconds)
+    return judged | {"restsOnLoops": rest["verdict"] != judged["verdict"], "withoutLoops": rest}
 
 
 def _frames(rows: Sequence[Row], detector: str) -> dict[str, Any]:

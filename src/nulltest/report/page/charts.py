@@ -50,9 +50,10 @@ class Charts:
         return self._cells[backend["id"], None]
 
     def are_uneven(self) -> bool:
-        """Whether rates rest on different clips, as some failed or a cell stopped early."""
+        """Whether rates rest on different clips, as some failed or a cell stopped early, or on another run's raw."""
         return any(
-            cell["clips"] not in (0, self._cells[self._summary["baseline"], condition]["clips"])
+            "ownRawWer" in cell
+            or cell["clips"] not in (0, self._cells[self._summary["baseline"], condition]["clips"])
             for (_, condition), cell in self._cells.items()
         )
 
