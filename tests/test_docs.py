@@ -46,8 +46,8 @@ def test_the_engines_of_the_manual_run(standard, whisper):
     write_files("own-engine.md")
     shutil.copy(pinned("models/gtcrn/gtcrn_simple.onnx"), ".")
     assert find_engine("backend", "strict.yaml").settings == {"threshold": 0.01}
-    # The measures and a second worker would only make this slower.
-    quick = {"run": ["--no-measures", "--jobs", 1]}
+    # The measures, more speakers and a second worker would only make this slower.
+    quick = {"run": ["--no-measures", "--jobs", 1], "vad": ["--speakers", 2, "--jobs", 1]}
     outcomes = [cli(*words, *quick.get(words[0], [])) for words in commands("own-engine.md")]
     assert [done.returncode for done in outcomes] == [0] * 5
     assert "not verified to stream" in outcomes[-1].stdout

@@ -13,6 +13,7 @@ from nulltest import InputError
 from nulltest.audio.samples import to_int16
 from nulltest.engines.endpointers.settings import PRESETS, find_endpointer
 from nulltest.engines.endpointers.volume import Volume
+from nulltest.engines.turn_models.smart_turn import SmartTurn
 from nulltest.live import FrontEnd
 
 BLOCKS = noisy_call().samples[: len(noisy_call()) // 512 * 512].reshape(-1, 512)
@@ -83,6 +84,9 @@ def test_pipecats_wait_without_a_turn_model():
 
 
 def test_pipecats_smart_turn(monkeypatch):
+    """Pipecat starts the model's audio at a chunk's edge, and 20 ms more can turn a near verdict. So the audio,
+    the model and the rules are each held to Pipecat's in turn.
+    """
     from pipecat.audio.turn.smart_turn import base_smart_turn
     from pipecat.audio.turn.smart_turn.local_smart_turn_v3 import LocalSmartTurnAnalyzerV3
 
@@ -92,6 +96,21 @@ def test_pipecats_smart_turn(monkeypatch):
 
     monkeypatch.setattr(base_smart_turn, "time", Clock)
     speaking, ends, verdicts = [False, *pipecat_frames()], [], set()
+    asked, predict, finished = [], LocalSmartTurnAnalyzerV3._predict_endpoint, SmartTurn.finished
+
+    def noted(analyzer, audio):
+        asked.append((audio, answer := predict(analyzer, audio)))
+        return answer
+
+    def on_their_audio(model, samples):
+        audio, answer = asked.pop(0)
+        assert 0 <= len(samples) - len(audio) < 512 and np.array_equal(samples[-len(audio) :], audio)
+        probability = finished(model, audio)
+        assert probability == pytest.approx(answer["probability"], abs=0.02)
+        return probability
+
+    monkeypatch.setattr(LocalSmartTurnAnalyzerV3, "_predict_endpoint", noted)
+    monkeypatch.setattr(SmartTurn, "finished", on_their_audio)
 
     async def listen():
         """In the order of Pipecat's stop strategy: the audio, and then the VAD's news of it."""
@@ -109,6 +128,7 @@ def test_pipecats_smart_turn(monkeypatch):
     asyncio.run(listen())
     assert verdicts == {"COMPLETE", "INCOMPLETE"}
     assert [each for each in ours("pipecat", "turn_start", "turn_end")[0] if each[0] == "turn_end"] == ends
+    assert not asked
 
 
 def livekit_events(make):

@@ -13,6 +13,7 @@ from support import DEMO, arm, cli, corpus_at, make_calls, mirrored, rows_of
 from nulltest import InputError, run_matrix
 from nulltest.data.synthetic import demo_corpus
 from nulltest.report.render import answer, render
+from nulltest.run.suspicions import in_rows
 
 TEN = "one two three four five six seven eight nine ten"
 ENGINES = f"""
@@ -158,6 +159,14 @@ def test_references_that_would_mislead(text, warning):
     tones([text] * 5)
     warnings = run_matrix(**OPTIONS, channel=0)["warnings"]
     assert [warning in each for each in warnings] == [True] * bool(warning)
+
+
+def test_words_that_one_arm_heard_are_not_the_other_channels():
+    tones([f"{TEN} {TEN}"] * 5)
+    run_matrix(**OPTIONS | {"backends": "wiener"}, channel=0)
+    run, rows = json.loads(Path("out/run.json").read_text()), rows_of("out")
+    whole = [row | {"werDeletions": 0} if row["backend"] == "wiener" else row for row in rows]
+    assert "other channel's words" in in_rows(run, rows)[0] and in_rows(run, whole) == []
 
 
 def test_an_enhancer_gets_the_agents_channel_and_a_recognizer_the_language():

@@ -59,10 +59,16 @@ def in_rows(run: Row, rows: Sequence[Row]) -> list[str]:
     untouched = {condition["name"] for condition in run["conditions"] if not condition["steps"]}
     clips = {row["id"]: row for row in rows if row["condition"] in spoken}
     warnings = in_text(list(clips.values()), run.get("language", ENGLISH))
-    by_recognizer = defaultdict(list)
+    by_recognizer, heard_whole = defaultdict(list), set()
     for row in rows:
-        if row["backend"] == RAW and row["condition"] in untouched and row["werRefWords"] is not None:
-            by_recognizer[row["stt"]].append(row)
+        if row["condition"] in untouched and row["werRefWords"] is not None:
+            if row["backend"] == RAW:
+                by_recognizer[row["stt"]].append(row)
+            # A recognizer may stop early. Words that any arm heard are on this channel.
+            if not row["loop"] and row["werDeletions"] - row["werInsertions"] < max(
+                8, row["werRefWords"] / 4
+            ):
+                heard_whole.add(row["id"])
     for stt, heard in by_recognizer.items():
         if _looks_copied([row for row in heard if not row.get("draftedBy")]):
             warnings.append(
@@ -71,9 +77,7 @@ def in_rows(run: Row, rows: Sequence[Row]) -> list[str]:
             )
     heard = next(iter(by_recognizer.values()), [])
     if unheard := [
-        row
-        for row in heard
-        if "channel" in row and row["werDeletions"] - row["werInsertions"] >= max(8, row["werRefWords"] / 4)
+        row for row in heard if "channel" in row and not (row["loop"] or row["id"] in heard_whole)
     ]:
         warnings.append(
             f"References seem to hold the other channel's words: a quarter or more was not heard at all "
