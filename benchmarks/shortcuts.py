@@ -38,7 +38,17 @@ def main(folder, names):
     for name in names or SHORTCUTS:
         with tempfile.TemporaryDirectory() as out:
             found = run_matrix(**study, **SHORTCUTS[name], measures=False, private=True, out=out)
+            run = json.loads(Path(out, "run.json").read_text())
         print(f"\n{name}")
+        for engine, calls in run["engineCalls"].items():
+            print(
+                f"       {engine}: {calls:,} calls, of {run['engineSeconds'].get(engine, 0) / calls:.2f} s each"
+            )
+        for cell in (cell for cell in found["pooled"] if cell["verdict"]):
+            low, high = cell["werDeltaInterval"]
+            print(
+                f"       {cell['backend']}: {cell['werDelta']:+.1%} ({low:+.1%} to {high:+.1%}), {cell['verdict']}"
+            )
         for key, target in (("pooled", 1), ("cells", 0.9)):
             before, after = verdicts(full, key), verdicts(found, key)
             decided = [place for place, verdict in before.items() if verdict != "cannot tell"]
