@@ -57,7 +57,10 @@ def main(folder, names):
                 f"{before[place]} to {after[place]}" for place in before if before[place] != after[place]
             )
             text = f"{key}: {kept} of {len(decided)} decided verdicts kept ({target:.0%})"
-            met.append(judged(text, kept >= target * len(decided)))
+            if decided:
+                met.append(judged(text, kept >= target * len(decided)))
+            else:
+                print(f"       {key}: the full run decided none, so it cannot test this target")
             print(
                 f"       {len(before) - changes.total()} of {len(before)} agree; the others: {dict(changes)}"
             )
