@@ -14,6 +14,8 @@ STUDY = {
 }
 SCRIPT = Path(__file__).resolve().with_name("plain_script.py")
 
+# More BLAS threads change the last bits of Whisper's features, and with them about a quarter of its transcripts.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 with cold_cache():
     Path("study.yaml").write_text(json.dumps(STUDY))
     plain, ours = watched(SCRIPT, "study.yaml", "plain.json"), nulltest("run", "study.yaml")

@@ -9,7 +9,7 @@ import numpy as np
 
 from nulltest.engines.registry import RAW
 from nulltest.run.evidence import comparison_keys, final_latency
-from nulltest.run.matrix_measures import changes, counted_rows, means, place
+from nulltest.run.matrix_measures import changes, clean_places, counted_rows, means, place
 from nulltest.scoring.frames import frame_keys, total_frames
 from nulltest.scoring.sequential import share_of
 from nulltest.scoring.verdicts import Comparison, Values, compare
@@ -31,6 +31,7 @@ class Tally:
 
     def __init__(self, run: Row, rows: Sequence[Row], cluster_by: str) -> None:
         self._run, self._cluster_by, self._design = run, cluster_by, run.get("sequential")
+        self._clean = clean_places(rows)
         self._by_cell: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
         for row in rows:
             self._by_cell[row["backend"], row["stt"], row["condition"]].append(row)
@@ -55,10 +56,7 @@ class Tally:
     def _measured(
         self, backend: str, stt: str, conditions: Sequence[Row], look: int | None = None
     ) -> list[Row]:
-        look = look or self._look([backend], conditions)
-        return counted_rows(
-            self._rows(backend, stt, conditions, look), self._rows(RAW, stt, conditions, look)
-        )
+        return counted_rows(self._rows(backend, stt, conditions, look), self._clean)
 
     def measure_changes(self, backend: str, stt: str, family: int) -> dict[str, Any]:
         arms, conditions = (backend, self._run["baseline"]), self._run["conditions"]

@@ -32,15 +32,18 @@ def _is_clean(raw: Row) -> bool:
     return bool((raw.get("siSdrDb") or 0) >= LIMIT_DB)
 
 
-def counted_rows(rows: Sequence[Row], raw: Sequence[Row]) -> list[Row]:
+def clean_places(rows: Sequence[Row]) -> set[tuple[str, str]]:
+    return {place(row) for row in rows if row["backend"] == RAW and _is_clean(row)}
+
+
+def counted_rows(rows: Sequence[Row], clean: Collection[tuple[str, str]]) -> list[Row]:
     """An input that is the clean speech has no finite SI-SDR. It counts only where there is no other."""
-    clean, measured = {place(row) for row in raw if _is_clean(row)}, [row for row in rows if "stoi" in row]
+    measured = [row for row in rows if "stoi" in row]
     return [row for row in measured if place(row) not in clean] or measured
 
 
 def means(rows: Sequence[Row]) -> dict[str, Any]:
-    columns = {name: _column(rows, name) for name in MEASURES}
-    known = {name: values[~np.isnan(values)] for name, values in columns.items()}
+    known = {name: values[~np.isnan(values)] for name, values in _columns(rows, MEASURES).items()}
     return {name: round(float(values.mean()), 4) if len(values) else None for name, values in known.items()}
 
 
@@ -56,8 +59,9 @@ def changes(rows: Sequence[Row], baseline: Sequence[Row], family: float) -> dict
     found, partner_of = {}, {place(row): row for row in baseline}
     own = [row for row in rows if place(row) in partner_of]
     partners = [partner_of[place(row)] for row in own]
+    afters, befores = _columns(own, JUDGED), _columns(partners, JUDGED)
     for name in JUDGED:
-        after, before = _column(own, name), _column(partners, name)
+        after, before = afters[name], befores[name]
         known = ~np.isnan(after + before)
         if not known.any() or before[known].max() >= LIMIT_DB:  # There is no change from infinity.
             continue
@@ -116,6 +120,12 @@ def predictors(rows: Sequence[Row], cluster_by: str, filtering: Collection[str] 
 def _column(rows: Sequence[Row], key: str) -> Values:
     """NaN where it is null."""
     return np.array(list(map(itemgetter(key), rows)), dtype=np.float64)
+
+
+def _columns(rows: Sequence[Row], keys: Collection[str]) -> dict[str, Values]:
+    """Several in one pass, which is quicker as rows lie scattered in memory."""
+    table = np.array(list(map(itemgetter(*keys), rows)), dtype=np.float64).reshape(-1, len(keys))
+    return dict(zip(keys, np.ascontiguousarray(table.T), strict=True))
 
 
 def _codes(rows: Sequence[Row], key: str) -> Values:

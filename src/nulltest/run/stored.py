@@ -1,5 +1,6 @@
 """Run folders, read back into rows and summaries. No engine runs."""
 
+import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +18,7 @@ from nulltest.run.turn_summary import read_turns
 def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
     """`scoring` changes the matrix's settings of those names. The folders stay as they are."""
     run = folder.read_run(paths[0])
-    with unchanged(paths):
+    with unchanged(paths), _uncollected():
         if run["study"] == "matrix" or paths[1:]:
             return matrix_summary.summarize(*read_matrix(paths, scoring, lean=True))
         for key in scoring:
@@ -47,6 +48,18 @@ def read_matrix(
 
 def _only_matrix(path: Path, run: Mapping[str, Any]) -> str:
     return f"is for the folder of `nulltest run`, and {path} is of `nulltest {run['study']}`."
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Rows hold no cycles, and the collector would walk a million of them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager
