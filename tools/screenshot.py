@@ -1,7 +1,7 @@
 """Makes docs/report.png: the top of one run's page and, below it, a cell of another's, opened on its clips.
 
 nulltest demo
-python tools/screenshot.py results/v1 out/demo
+python tools/screenshot.py results/headline out/demo
 """
 
 import io
