@@ -18,9 +18,10 @@ from nulltest.run.turn_summary import read_turns
 def read_summary(*paths: Path, **scoring: Any) -> dict[str, Any]:
     """`scoring` changes the matrix's settings of those names. The folders stay as they are."""
     run = folder.read_run(paths[0])
-    with unchanged(paths), _uncollected():
+    with unchanged(paths):
         if run["study"] == "matrix" or paths[1:]:
-            return matrix_summary.summarize(*read_matrix(paths, scoring, lean=True))
+            with _uncollected():
+                return matrix_summary.summarize(*read_matrix(paths, scoring, lean=True))
         for key in scoring:
             raise InputError(f"{flag((key,))}: {_only_matrix(paths[0], run)}")
         if run["study"] == "turns":
