@@ -28,6 +28,8 @@ _ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+# By default glibc hands Whisper's buffers back to the system after every layer, and taking them again is slow.
+_KEEP_MEMORY = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 _STARTING = threading.Lock()
 
 
@@ -56,7 +58,8 @@ class _Process:
         context = get_context("loky")
         with _STARTING:
             self._connection, far_end = context.Pipe()
-            self._process = context.Process(target=serve, args=(far_end, os.getpid()), env=_ONE_THREAD)
+            environment = _ONE_THREAD | _KEEP_MEMORY
+            self._process = context.Process(target=serve, args=(far_end, os.getpid()), env=environment)
             self._process.start()
             far_end.close()
 
