@@ -28,7 +28,7 @@ def p56_sample_by_sample(samples, rate):
     return float(np.interp(15.9, gaps[::-1], levels[::-1]))
 
 
-@pytest.mark.parametrize("rate", [8000, 16_000])
+@pytest.mark.parametrize("rate", [8000, 16_000, 44_100])
 def test_the_active_level_agrees_with_a_literal_reading_of_p56(rate):
     audio = demo_corpus().clips[rate // 8000].load().at(rate)
     assert to_db(active_level(audio)) == pytest.approx(p56_sample_by_sample(audio.samples, rate), abs=0.001)

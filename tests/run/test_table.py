@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import platform
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,13 @@ from support import FAULTS, OFFLINE, ROOT, arm, cli, rows_of
 from nulltest import InputError, run_matrix
 from nulltest.engines.registry import built_in_enhancers
 from nulltest.report.render import read_summary, render, write_table
+from nulltest.run.config import MatrixConfig, read_settings
 from nulltest.run.forecast import Forecast
+from nulltest.run.material import open_corpus, open_sounds
 from nulltest.run.matrix_work import Work
 from nulltest.run.overlap import overlaps
 from nulltest.run.progress import Progress
+from nulltest.run.stored import read_matrix
 
 QUICK = OFFLINE | {"clips": 2, "conditions": "noise_snr5", "stt": f"{FAULTS}:Loudness", "jobs": 1}
 HALVES, PUBLISHED = f"{FAULTS}:Sound", ROOT / "results/v1"
@@ -123,3 +127,14 @@ def test_another_baseline_is_compared_as_well_as_raw():
 )
 def test_training_overlap(trained_on, tested, found):
     assert [(each["data"], each["via"]) for each in overlaps(trained_on, tested)] == found
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="The table was made on x86-64.")
+def test_the_published_tables_inputs_are_made_again_bit_for_bit(standard):
+    settings = read_settings(MatrixConfig, None, {"speakers": 2, "clips": 1})
+    published = {(row["id"], row["condition"]): row["inputSha256"] for row in read_matrix([PUBLISHED], {})[1]}
+    sounds = open_sounds(settings)
+    for condition in settings.conditions(["clean", "noise_snr5", "babble_snr5", "competing_snr0"]):
+        for clip in open_corpus(settings).clips:
+            made = condition.apply(clip, sounds, settings.values.seed).audio
+            assert made.digest() == published[clip.id, condition.name]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nulltest.audio.pieces import PIECE, split
+from nulltest.audio.pieces import PIECE
 from nulltest.audio.samples import Audio, Samples
 
 FULL_SCALE = 32767 / 32768
@@ -32,23 +32,36 @@ def peak(samples: Samples) -> float:
     return float(max(samples.max(initial=0), -samples.min(initial=0)))
 
 
+def _envelope(audio: Audio) -> Samples:
+    """Two exponential smoothers in a row, as running sums with the fading taken out, a second at a time.
+
+    Every worker needs this, and scipy.signal takes seconds to import.
+    """
+    decay = math.exp(-1 / (audio.rate * _SMOOTHING_S))
+    fading = np.cumprod(np.full(audio.rate, decay))
+    envelope, first, second = np.empty_like(audio.samples), 0.0, 0.0
+    for start in range(0, len(audio), audio.rate):
+        piece = np.abs(audio.samples[start : start + audio.rate])
+        fade = fading[: len(piece)]
+        once = first + (1 - decay) * np.cumsum(piece / fade)
+        twice = second + (1 - decay) * np.cumsum(once)
+        envelope[start : start + audio.rate] = twice * fade
+        first, second = once[-1] * fade[-1], twice[-1] * fade[-1]
+    return envelope
+
+
 def active_level(audio: Audio) -> float:
     """The RMS over the time in which speech is active (ITU-T P.56, method B); 0 for digital silence."""
     from scipy.ndimage import maximum_filter1d
-    from scipy.signal import lfilter
 
     overall = rms(audio.samples)
     if overall == 0:
         return 0.0
-    decay = math.exp(-1 / (audio.rate * _SMOOTHING_S))
-    envelope, state = np.empty_like(audio.samples), np.zeros(2)
-    for piece, smoothed in zip(split(audio.samples), split(envelope), strict=True):
-        smoothed[:], state = lfilter([(1 - decay) ** 2], [1, -2 * decay, decay**2], np.abs(piece), zi=state)
     span = math.ceil(_HANGOVER_S * audio.rate) + 1
-    held = envelope  # Filled from the end, as each piece looks back into the one before it.
+    held = _envelope(audio)  # Filled from the end, as each piece looks back into the one before it.
     for start in reversed(range(0, len(held), PIECE)):
         back = min(start, span)
-        part = envelope[start - back : start + PIECE]
+        part = held[start - back : start + PIECE]
         part[back:] = maximum_filter1d(part, span, mode="constant", origin=(span - 1) // 2)[back:]
 
     level_db, excess_db = to_db(overall), None
