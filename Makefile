@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test lint
 
@@ -18,11 +19,11 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(INSTALL) --editable .
 	@touch $@
 
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --no-compile --editable '.[dev]'
+	$(INSTALL) --no-compile --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
 
 $(BIN)/pip:
