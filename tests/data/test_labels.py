@@ -3,9 +3,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+from praatio import textgrid
 from support import corpus_at, mirrored
 
 from nulltest import InputError
+from nulltest.data.labels.textgrid import read_textgrid
 
 SPEECH = ((8000, 24_000), (32_000, 40_000))  # 0.5 to 1.5 s, and 2 to 2.5 s.
 RTTM = "SPEAKER a 1 0.5 1.0 <NA> <NA> x <NA> <NA>\nSPEAKER a 1 2 0.5 <NA> <NA> y <NA> <NA>\n"
@@ -67,6 +69,9 @@ def labels_of(files, audio=("a",), channel=None, encoding="utf-8"):
         ),
         ("a.rttm", RTTM.replace(" a ", " before-renaming ")),
         ("a.TextGrid", TEXTGRID),
+        ("a.TextGrid", TEXTGRID.replace("\n5\n", "\n4\n").removesuffix('\n2.5\n3\n"sil"\n')),
+        ("a.TextGrid", TEXTGRID.replace("0.5", "5e-01").replace("2.5", "2,5")),
+        ("a.TextGrid", TEXTGRID.replace('"hello"', '"say ""1""!\n2" ! 3 words')),
         ("a.ctm", "a A 0.5 0.5 one\na A 1 0.5 two -6.2\na A 1.5 0.5 <sil>\na A * * <ALT>\na A 2 0.5 three"),
         ("a.txt", "2.000000\t2.500000\tyes\n\\\t100\t4000\n0,5\t1,5\n1.8\t1.8\ta point\n0\t0.5\tnoise"),
         ("a.labels.txt", "Start;End;Label\n0.5;1.5;speech\n2;2.5;speech"),
@@ -85,6 +90,21 @@ def test_a_textgrid_as_praat_saves_it_with_accents():
     assert (
         labels_of({"a.TextGrid": TEXTGRID.replace("hello", "grüß")}, encoding="utf-16")["a"].speech == SPEECH
     )
+
+
+@pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])
+def test_a_textgrid_that_praatio_wrote_is_read_whole_or_refused(form):
+    grid = textgrid.Textgrid()
+    grid.addTier(textgrid.PointTier("word stress", [(1, "H*")], 0, 3))
+    grid.addTier(textgrid.IntervalTier("Mary", [(0.5, 1.5, 'say "item [2]"')], 0, 3))
+    grid.addTier(textgrid.IntervalTier("John", [(2, 2.5, "7")], 0, 3))
+    grid.save("whole", form, includeBlankSpaces=True)
+    whole = Path("whole").read_text().rstrip()
+    assert labels_of({"a.TextGrid": whole})["a"].speech == SPEECH
+    for length in range(len(whole)):
+        Path("cut").write_text(whole[:length])
+        with pytest.raises(InputError):
+            read_textgrid(Path("cut"))
 
 
 def test_a_uem_limits_what_is_scored_and_shows_that_a_silent_recording_was_heard():
@@ -120,6 +140,11 @@ def test_a_transcript_that_opens_with_numbers_is_not_labels():
         ({"a.rttm": RTTM, "a.uem": ""}, "a.uem: is empty"),
         ({"a.scv": "a,0,1"}, "a.scv, line 1: expected"),
         ({"a.TextGrid": "nothing"}, "a.TextGrid: not a TextGrid"),
+        ({"a.TextGrid": TEXTGRID.partition("2.5")[0]}, "a.TextGrid, line 30: ends before .* cut off"),
+        ({"a.TextGrid": TEXTGRID.replace("\n5\n", "\n4\n")}, "line 33: holds more than its sizes say"),
+        ({"a.TextGrid": TEXTGRID.replace("\n0.5\n1.5", "\n-0.5\n1.5")}, "'-0.5' is not a time"),
+        ({"a.alignment.txt": ""}, "a.alignment.txt: is empty"),
+        ({"a.alignment.txt": 'a ",ONE" "1,2"\na ",ONE" "1,3"'}, "line 2: aligns 'a' again"),
         ({"a.rttm": RTTM, "b.rttm": RTTM}, "labels a.wav, and so does"),
     ],
 )

@@ -15,5 +15,9 @@ def read_alignment(path: Path) -> Tracks:
         if len(fields) != 3 or len(fields[1]) != len(fields[2]):
             raise InputError(f"""{path}, line {number}: expected 'id ",WORD," "0.5,0.9,1.2"'. Correct it.""")
         times = [span(path, number, *ends) for ends in itertools.pairwise(["0", *fields[2]])]
-        tracks[fields[0][0]] = Track({"": list(itertools.compress(times, fields[1]))})
+        track = Track({"": list(itertools.compress(times, fields[1]))})
+        if tracks.setdefault(fields[0][0], track) != track:
+            raise InputError(f"{path}, line {number}: aligns '{fields[0][0][:40]}' again. Keep one line.")
+    if not tracks:
+        raise InputError(f"{path}: is empty. Export the alignments again, or remove it.")
     return tracks
