@@ -1,5 +1,6 @@
 """A run's folder: written without ever mixing two runs or losing one, and read back."""
 
+import io
 import json
 import platform
 import shutil
@@ -182,7 +183,7 @@ def read_rows(
 ) -> list[Row]:
     """`kept` sees each row as it is read, so that what it leaves out never fills the memory."""
     rows, required = [], frozenset(needed)
-    with opened(path, _MOST_BYTES) as file:
+    with opened(path, _MOST_BYTES) as source, io.BufferedReader(source, 1 << 20) as file:
         for before, line in enumerate(iter(lambda: file.readline(_LONGEST_ROW), b"")):
             if line.isspace():
                 continue

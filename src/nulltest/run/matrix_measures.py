@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from itertools import compress
+from itertools import chain, compress
 from operator import itemgetter
 from typing import Any
 
@@ -57,8 +57,8 @@ def filters_speech(cell: Row, raw: Row) -> bool:
 
 def changes(rows: Sequence[Row], baseline: Sequence[Row], family: float) -> dict[str, Any]:
     found, partner_of = {}, {place(row): row for row in baseline}
-    own = [row for row in rows if place(row) in partner_of]
-    partners = [partner_of[place(row)] for row in own]
+    matches = list(map(partner_of.get, map(place, rows)))
+    own, partners = list(compress(rows, matches)), list(filter(None, matches))
     afters, befores = _columns(own, JUDGED), _columns(partners, JUDGED)
     for name in JUDGED:
         after, before = afters[name], befores[name]
@@ -119,12 +119,12 @@ def predictors(rows: Sequence[Row], cluster_by: str, filtering: Collection[str] 
 
 def _column(rows: Sequence[Row], key: str) -> Values:
     """NaN where it is null."""
-    return np.array(list(map(itemgetter(key), rows)), dtype=np.float64)
+    return np.fromiter(map(itemgetter(key), rows), np.float64, len(rows))
 
 
 def _columns(rows: Sequence[Row], keys: Collection[str]) -> dict[str, Values]:
     """Several in one pass, which is quicker as rows lie scattered in memory."""
-    table = np.array(list(map(itemgetter(*keys), rows)), dtype=np.float64).reshape(-1, len(keys))
+    table = np.fromiter(chain.from_iterable(map(itemgetter(*keys), rows)), np.float64).reshape(-1, len(keys))
     return dict(zip(keys, np.ascontiguousarray(table.T), strict=True))
 
 

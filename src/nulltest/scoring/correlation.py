@@ -24,9 +24,8 @@ def rank_correlation(first: Sequence[float], second: Sequence[float]) -> tuple[f
 
 
 def centred_ranks(values: Sequence[float] | Values) -> Values:
-    ordered = np.sort(values)
-    ranks = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
-    return np.asarray(ranks - len(values) / 2)
+    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(ties) - ties / 2 - len(values) / 2)[places])
 
 
 @functools.cache
