@@ -24,7 +24,7 @@ STUDY_FILES = {
         RUN,
         *("conversations.jsonl", "turns.jsonl", "pipelines.jsonl"),
         *("conversations.jsonl.gz", "turns.jsonl.gz", "pipelines.jsonl.gz"),
-        *("turns.json", "frames/sweep.npz", "plots/turns-*.png", REPORT, PAGE),
+        *("turns.json", "frames/sweep.npz", "excerpts/calls.zip", "plots/turns-*.png", REPORT, PAGE),
     ),
     "tuning": (TUNING, "front-end.yaml", REPORT, PAGE),
     "audit": (AUDIT, "audit.md"),

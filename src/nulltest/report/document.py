@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from nulltest.results.timelines.records import MomentKind
+
 
 @dataclass(frozen=True)
 class Code:
@@ -17,16 +19,36 @@ class Strong:
     text: str
 
 
-Span: TypeAlias = str | Code | Strong
+@dataclass(frozen=True)
+class Moments:
+    """The stretches of the calls that a figure counts. None stands for any."""
+
+    kinds: tuple[MomentKind, ...]
+    backend: str | None = None
+    vad: str | None = None
+    endpointer: str | None = None
+    condition: str | None = None
+
+
+@dataclass(frozen=True)
+class Audible:
+    """A figure in a sentence. On the page it leads to its moments."""
+
+    text: str
+    moments: Moments
+
+
+Span: TypeAlias = str | Code | Strong | Audible
 Text: TypeAlias = Span | tuple[Span, ...]
 
 
 @dataclass(frozen=True)
 class Judged:
-    """A table's cell that states or marks a verdict. The page colours it."""
+    """A table's cell that states or marks a verdict. The page colours it, and leads from it to its moments."""
 
     text: str
     verdict: str | None
+    moments: Moments | None = None
 
 
 Cell: TypeAlias = Text | Judged
@@ -94,5 +116,5 @@ def with_code(sentence: str) -> Text:
 
 def spans(cell: Cell) -> tuple[Span, ...]:
     if isinstance(cell, Judged):
-        return (cell.text,)
+        return (Audible(cell.text, cell.moments) if cell.moments else cell.text,)
     return cell if isinstance(cell, tuple) else (cell,)

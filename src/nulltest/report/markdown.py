@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from nulltest.base.controls import harmless
 from nulltest.report.document import (
+    Audible,
     Block,
     Bullets,
     Cell,
@@ -66,5 +67,7 @@ def _span(span: Span) -> str:
         return f"`{span.text}`"
     if isinstance(span, Strong):
         return f"**{_line(span.text)}**"
+    if isinstance(span, Audible):
+        return _span(span.text)
     text = _MARKUP.sub(r"\\\g<0>", harmless(one_line(span)))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

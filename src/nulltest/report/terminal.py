@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from nulltest.report.document import Answer, Cell, Code, Strong, spans
+from nulltest.report.document import Answer, Cell, Code, spans
 
 _WIDTH = 100
 
@@ -17,6 +17,6 @@ def to_terminal(answer: Answer, notes: Iterable[str]) -> str:
 def plain(text: Cell) -> str:
     """Code keeps its backticks, which show where a command ends."""
     return "".join(
-        f"`{span.text}`" if isinstance(span, Code) else span.text if isinstance(span, Strong) else span
+        f"`{span.text}`" if isinstance(span, Code) else span if isinstance(span, str) else span.text
         for span in spans(text)
     )

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from nulltest.base.controls import harmless
 from nulltest.report.document import (
+    Audible,
     Block,
     Bullets,
     Cell,
@@ -108,6 +109,6 @@ def _template() -> "Template":
     )
     environment.globals["cell_class"] = _cell_class
     environment.filters.update(spans=spans, one_line=one_line)
-    for kind in (Code, Strong, Paragraph, Bullets, Table, Figure, Listing):
+    for kind in (Audible, Code, Strong, Paragraph, Bullets, Table, Figure, Listing):
         environment.tests[kind.__name__] = lambda value, kind=kind: isinstance(value, kind)
     return environment.get_template("page.html")

@@ -1,32 +1,18 @@
-"""The excerpts as a run's folder holds them: one ZIP file of sounds, with an index."""
+"""The matrix's excerpts in a run's folder."""
 
-import io
-import zipfile
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from nulltest.base.backends import RAW
-from nulltest.base.errors import InputError
 from nulltest.results import folder
+from nulltest.results.excerpt_zip import pack, unpack
 from nulltest.results.plain import Record
 from nulltest.results.reading import read_run
 from nulltest.results.records import Run
 
 ARCHIVE = f"{folder.EXCERPTS}/clips.zip"
-_INDEX = "index.json"
-_DAMAGE = (
-    OSError,
-    EOFError,
-    KeyError,
-    NotImplementedError,
-    msgspec.DecodeError,
-    ValueError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 class Trace(Record, kw_only=True):
@@ -54,27 +40,10 @@ class Entry(Record, kw_only=True):
     trace: Trace | None
 
 
-def pack(entries: Sequence[Entry], sounds: Mapping[str, bytes]) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        # A bare ZipInfo has a fixed date, so equal runs give equal files.
-        archive.writestr(zipfile.ZipInfo(_INDEX), msgspec.json.encode(entries), zipfile.ZIP_DEFLATED)
-        for name in sorted(sounds):
-            archive.writestr(zipfile.ZipInfo(name), sounds[name])
-    return packed.getvalue()
-
-
 def read_excerpts(run_folder: Path) -> tuple[list[Entry], dict[str, bytes]]:
     """The entries, and the sounds by name. Both are empty for a run that kept none."""
     path = run_folder / ARCHIVE
-    if not path.exists():
-        return [], {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            sounds = {name: archive.read(name) for name in archive.namelist()}
-        return msgspec.json.decode(sounds.pop(_INDEX), type=list[Entry]), sounds
-    except _DAMAGE:
-        raise InputError(f"{path}: is damaged. Run again, or remove it for a page without audio.") from None
+    return unpack(path, list[Entry]) if path.exists() else ([], {})
 
 
 def merged_excerpts(run_folders: Sequence[Path]) -> dict[str, bytes]:

@@ -11,7 +11,8 @@ import numpy as np
 from nulltest.audio import opus
 from nulltest.audio.samples import Audio
 from nulltest.base.errors import EngineFault
-from nulltest.results.matrix.excerpt_archive import ARCHIVE, Entry, Trace, pack
+from nulltest.results.excerpt_zip import pack
+from nulltest.results.matrix.excerpt_archive import ARCHIVE, Entry, Trace
 from nulltest.results.matrix.excerpt_choice import CLIPS_PER_CELL, Pair, choices
 from nulltest.results.matrix.records import MatrixRow, MatrixRun
 from nulltest.run import keys

@@ -1,0 +1,1 @@
+"""Makes the timelines of a study that follows turns."""
