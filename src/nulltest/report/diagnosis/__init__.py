@@ -1,0 +1,1 @@
+"""The report on calls that have no speech labels."""

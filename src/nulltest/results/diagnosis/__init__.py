@@ -1,0 +1,1 @@
+"""What is stored of calls that have no speech labels, and what follows from it."""

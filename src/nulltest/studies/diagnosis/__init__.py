@@ -1,0 +1,1 @@
+"""What `nulltest turns` asks of calls that have no speech labels."""
