@@ -48,6 +48,10 @@ class Condition:
     def is_speechless(self) -> bool:
         return any(isinstance(step, NoSpeech) for _, step in self.steps)
 
+    @property
+    def reads_labels(self) -> bool:
+        return any(step.reads_labels for _, step in self.steps)
+
     @functools.cached_property
     def outside_code(self) -> list[object]:
         return [code for _, step in self.steps if (code := step.outside_code())]

@@ -64,6 +64,7 @@ class Step(Strict):
     """One degradation. It adds no delay and keeps the duration, so that labels still fit."""
 
     draws_from: ClassVar[tuple[Literal["noise", "voices", "rooms"], ...]] = ()
+    reads_labels: ClassVar[bool] = False  # If so, other labels make other audio.
 
     def apply(self, signal: Signal, context: Context) -> Signal:
         raise NotImplementedError

@@ -50,7 +50,16 @@ class Input:
     def recipe(self) -> list[object]:
         clip, steps = self.clip, self.condition.definition()
         drawn_from = [collection.digest for collection in self.condition.collections(self.sounds)]
-        return [clip.id, clip.audio_identity(), steps, drawn_from, self.seed if steps else None]
+        recipe: list[object] = [
+            clip.id,
+            clip.audio_identity(),
+            steps,
+            drawn_from,
+            self.seed if steps else None,
+        ]
+        if clip.labels and isinstance(self.condition, Condition) and self.condition.reads_labels:
+            recipe.append(clip.labels.speech)
+        return recipe
 
     def measure(self) -> InputFacts:
         signal = self.condition.apply(self.clip, self.sounds, self.seed)

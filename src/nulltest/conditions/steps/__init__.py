@@ -1,6 +1,8 @@
 """The steps that a condition can chain, by their names in YAML."""
 
 from nulltest.conditions.signal import Step
+from nulltest.conditions.steps.background import Music, PassingVoices, RoomTalker, Television
+from nulltest.conditions.steps.caller import CallerDrops, SecondCaller
 from nulltest.conditions.steps.codec import Codec
 from nulltest.conditions.steps.echo import Echo
 from nulltest.conditions.steps.handset import Suppress
@@ -9,11 +11,20 @@ from nulltest.conditions.steps.loss import PacketLoss
 from nulltest.conditions.steps.mixing import Babble, Competing, Noise
 from nulltest.conditions.steps.resample import Resample
 from nulltest.conditions.steps.reverb import Reverb
+from nulltest.conditions.steps.tones import Keypad, Ringback
 
 STEPS: dict[str, type[Step]] = {
     "noise": Noise,
     "babble": Babble,
     "competing": Competing,
+    "room_talker": RoomTalker,
+    "passing_voices": PassingVoices,
+    "television": Television,
+    "music": Music,
+    "ringback": Ringback,
+    "keypad": Keypad,
+    "caller_drops": CallerDrops,
+    "second_caller": SecondCaller,
     "reverb": Reverb,
     "echo": Echo,
     "suppress": Suppress,

@@ -26,7 +26,7 @@ def looped(samples: Samples, start: int, length: int) -> Samples:
     return np.concatenate([head, np.resize(samples, length - len(head))]) if len(head) < length else head
 
 
-class _Mix(Step):
+class Mix(Step):
     snr_db: float = Field(ge=-60, le=100)
 
     def _mixed(
@@ -37,11 +37,11 @@ class _Mix(Step):
         return replace(signal.becomes(Audio(mixture, sound.rate), **drawn), speech_level=level)
 
 
-def _at_rms(audio: Audio, level: float) -> Audio:
+def at_rms(audio: Audio, level: float) -> Audio:
     return audio.scaled(level / rms(audio.samples))
 
 
-class Noise(_Mix):
+class Noise(Mix):
     """One recording from a random place, looped if it is shorter than the clip."""
 
     draws_from = ("noise",)
@@ -56,13 +56,13 @@ class Noise(_Mix):
                 Audio(looped(recording.samples, start, len(signal.audio)), recording.rate)
             )
             if rms(excerpt.samples) > 1e-7:
-                return self._mixed(signal, excerpt, _at_rms, noise=source.name, startSample=start)
+                return self._mixed(signal, excerpt, at_rms, noise=source.name, startSample=start)
         raise InputError(
             f"{collection.name}: {_MOST_DRAWS} excerpts in a row were silent. Give --noise other files."
         )
 
 
-class Babble(_Mix):
+class Babble(Mix):
     """Several talkers at equal active levels."""
 
     draws_from = ("voices",)
@@ -73,10 +73,10 @@ class Babble(_Mix):
         babble = np.zeros(len(signal.audio), dtype=np.float32)
         for sources in talkers.values():
             babble += at_active_level(_talk(sources, signal.audio, context), 1).samples
-        return self._mixed(signal, Audio(babble, signal.audio.rate), _at_rms, babble=list(talkers))
+        return self._mixed(signal, Audio(babble, signal.audio.rate), at_rms, babble=list(talkers))
 
 
-class Competing(_Mix):
+class Competing(Mix):
     """One other talker, for the whole clip."""
 
     draws_from = ("voices",)

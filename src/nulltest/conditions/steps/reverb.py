@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 
 from nulltest.audio.levels import active_level, at_active_level
@@ -6,6 +8,7 @@ from nulltest.audio.samples import Audio
 from nulltest.base.errors import InputError
 from nulltest.conditions.signal import Context, Signal, Step
 from nulltest.data.sounds import load_sound
+from nulltest.data.sources import Source
 
 
 class Reverb(Step):
@@ -20,9 +23,18 @@ class Reverb(Step):
 
 
 def in_a_room(dry: Audio, context: Context) -> tuple[Audio, str]:
+    return _through_one_of(context.sounds.rooms.sources, dry, context)
+
+
+def across_a_room(dry: Audio, context: Context) -> tuple[Audio, str]:
+    """Leaves out the responses from a mouth to its own phone, which the Aachen database names `air_phone`."""
+    rooms = context.sounds.rooms.sources
+    return _through_one_of([room for room in rooms if "air_phone" not in room.name] or rooms, dry, context)
+
+
+def _through_one_of(rooms: Sequence[Source], dry: Audio, context: Context) -> tuple[Audio, str]:
     from scipy.signal import oaconvolve
 
-    rooms = context.sounds.rooms.sources
     room = rooms[context.rng.integers(len(rooms))]
     response = load_sound(room, dry.rate).samples
     size = np.abs(response)

@@ -1,0 +1,3 @@
+description: Six other talkers at 10 dB SNR
+steps:
+  - babble: {snr_db: 10, talkers: 6}

@@ -1,0 +1,3 @@
+description: One other talker, 6 dB under the caller
+steps:
+  - competing: {snr_db: 6}
