@@ -30,6 +30,7 @@ ITEM = Input(CLIP, find_condition("noise_snr5"), choose_sounds(DEMO / "noise", N
 DECLARED = Declared(16_000, 160, 0.0, 0, None, None, None, None, [], takes_far_end=True)
 SPEC = replace(find_engine("backend", "wiener"), weights="some")
 ENGINE = Engine(SPEC, "id", key="key", declared=DECLARED)
+WITHOUT_FAR_END = replace(ENGINE, declared=replace(DECLARED, takes_far_end=False))
 ENDPOINTER = find_endpointer("pipecat:vad")[0]
 
 
@@ -102,6 +103,7 @@ CASES = {
     ],
     keys.engine: [TEXT, [[], [ONE], [TWO]]],
     keys.live_recognizer: [TEXT],
+    keys.detector_with_far_end: [TEXT],
     keys.own_service: [
         [
             ENGINE,
@@ -137,6 +139,7 @@ CASES = {
     keys.part: [TEXT, PART],
     keys.transcript: [TEXT, TEXT],
     keys.memo: [[keys.transcript(name, "audio") for name in TEXT], TEXT],
+    keys.heard_by: [[ENGINE, WITHOUT_FAR_END], STREAMED[::2], TEXT],
     keys.scores: [LISTENER, TEXT],
     keys.track: [BACKEND, LISTENER, [INPUT, INPUT[::-1], STREAMED], [INPUT, INPUT[::-1]]],
     keys.measures: [[None, *TEXT], INPUT, TEXT, TEXT],
@@ -191,6 +194,13 @@ def test_no_kind_of_key_and_no_setting_of_an_endpointer_is_left_untried():
 
 def test_the_mixes_of_an_enhancer_share_its_own_output():
     assert keys.output(with_spec(wet=0.5), ITEM, unmixed=True) == keys.output(ENGINE, ITEM)
+
+
+def test_the_far_end_counts_only_for_a_detector_that_takes_it():
+    one, other = STREAMED[::2]
+    assert keys.heard_by(WITHOUT_FAR_END, one, "audio") == "audio"
+    for detector, kinds in ((ENGINE, 2), (WITHOUT_FAR_END, 1)):
+        assert len({keys.track(WITHOUT_FAR_END, detector, [item], [item]) for item in (one, other)}) == kinds
 
 
 def test_no_other_module_makes_a_key():

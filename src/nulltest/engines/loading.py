@@ -172,7 +172,7 @@ def declarations(spec: EngineSpec, engine: Any, weights: Path | None) -> Declare
         parameter_count=size if enhances else None,
         any_rate=bool(getattr(engine, "any_rate", False)),
         sends_to=_sends_to(engine) if spec.kind == "recognizer" else None,
-        takes_far_end=enhances and takes_far_end(engine),
+        takes_far_end=spec.kind in ("backend", "detector") and takes_far_end(engine),
         **{name: None if text is None else str(text) for name, text in texts.items()},
     )
 

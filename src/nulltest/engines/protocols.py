@@ -31,6 +31,9 @@ class Detector(Protocol):
 
     Optional attributes: `files`, `label`, `license` and `caveat`, as for an enhancer. An optional method
     `process_all(blocks)` returns what `process` would for each row in turn, only sooner.
+
+    If `process` has a parameter `far_end`, it gets the other party's block there: zeros where there is none.
+    `process_all` is then used only if it has that parameter too, which gets a row for each block.
     """
 
     id: str

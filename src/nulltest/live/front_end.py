@@ -2,11 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from nulltest.audio.samples import Audio, Samples, fit
+from nulltest.audio.samples import Audio, Samples
 from nulltest.base.backends import RAW
 from nulltest.base.errors import InputError
 from nulltest.engines.endpointers.hearing import RESETTABLE, checked, sounds_finished
@@ -14,15 +14,17 @@ from nulltest.engines.endpointers.machine import JUDGED_MS, Gate, Kind, Machine,
 from nulltest.engines.endpointers.rates import detector_at
 from nulltest.engines.endpointers.settings import Endpointer, find_endpointer
 from nulltest.engines.endpointers.volume import Volume
+from nulltest.engines.far_end import has_far_end_parameter
 from nulltest.engines.protocols import Detector, Enhancer
 from nulltest.engines.registry import find_engine
 from nulltest.engines.spec import EngineSpec
+from nulltest.live.blocks import Blocks, FarEndBlocks
 from nulltest.live.chunks import LINEAR, as_samples, find_encoding, usual_rate
 from nulltest.live.engines import built, is_built_anew, live_engine
 from nulltest.live.feeds import Feeds
 from nulltest.live.file import read_front_end
-from nulltest.live.resampling import PromptResampler
 from nulltest.live.tape import Tape
+from nulltest.live.updates import Event, Frame, Update
 from nulltest.scoring.frames import LABEL_RATE
 
 KEPT_S = 120  # Of a turn's audio.
@@ -31,29 +33,6 @@ _VOLUME_SETTLES_MS = 800  # Its window, and then its smoothing.
 _NOTHING: Samples = np.zeros(0, dtype=np.float32)
 
 Named = str | os.PathLike[str]
-
-
-class Event(NamedTuple):
-    """Times are seconds of input since the call began."""
-
-    kind: Kind
-    time: float  # When it could be known: `position` with the slower enhancer's delay and its block.
-    position: float  # The end of the audio that decided it.
-    since: float  # Where that speech or silence began.
-    audio: Samples  # For the recognizer: that speech or turn, from its prefix up to `position`.
-
-
-class Frame(NamedTuple):
-    position: float
-    score: float
-    speaking: bool
-    changing: float  # For how many seconds the scores have spoken for the other state.
-
-
-class Update(NamedTuple):
-    audio: Samples  # The recognizer's next samples, up to the last frame. End to end, they line up with the input.
-    events: list[Event]
-    frames: list[Frame]
 
 
 class FrontEnd:
@@ -143,7 +122,10 @@ class FrontEnd:
             self._vad = vad
         self._feeds.reset(rate)
         self._detector.reset()
-        self._to_detector, self._held = PromptResampler(rate, self._rate), _NOTHING
+        self._blocks = Blocks(rate, self._rate, self._size)
+        self._far_blocks = (
+            FarEndBlocks(rate, self._rate, self._size) if self._detector_takes_far_end else None
+        )
         self._volume = Volume(self._rate) if settings.min_volume else None
         self._volume_counts_from = 0
         self._machine = Machine(settings, 1000 * self.frame_seconds, self._finished if self._model else None)
@@ -166,7 +148,10 @@ class FrontEnd:
         self.settings = settings
 
     def push(self, chunk: Any, far_end: Any = None) -> Update:
-        """Mono audio of any length: floats in -1..1, 16-bit integers, or bytes in its encoding."""
+        """Mono audio of any length: floats in -1..1, 16-bit integers, or bytes in its encoding.
+
+        `far_end` is what the agent played meanwhile, at the same rate and length. None is silence.
+        """
         samples = as_samples(chunk, self._encoding)
         far = None if far_end is None else as_samples(far_end, self._encoding)
         if far is not None and len(far) != len(samples):
@@ -200,37 +185,41 @@ class FrontEnd:
         self._detector = live_engine("detector", vad)
         self._rate, self._size = int(self._detector.sample_rate), int(self._detector.block_size)
         self._resettable = getattr(self._detector, "id", None) == RESETTABLE
+        self._detector_takes_far_end = has_far_end_parameter(self._detector.process)
         self.frame_seconds = self._size / self._rate
 
     def _take(self, samples: Samples, far: Samples | None, last: bool) -> Update:
         heard, passed = self._feeds.push(samples, far, last)
         self._tape.write(passed)
-        if not (len(heard) or last):
+        blocks, far_blocks = self._blocks.push(heard, last), None
+        if self._far_blocks:
+            far = np.zeros(len(samples), dtype=np.float32) if far is None else far
+            far_blocks = self._far_blocks.push(far, len(heard), last)
+        if not (len(blocks) or last):
             return Update(_NOTHING, [], [])
-        held, size = np.concatenate([self._held, self._to_detector.push(heard, last)]), self._size
-        held = fit(held, -(-len(held) // size) * size) if last else held
-        whole = len(held) // size * size
-        self._held, machine, gate, events, frames = held[whole:], self._machine, self._machine.gate, [], []
-        if not (whole or last):
-            return Update(_NOTHING, [], [])
-        for start in range(0, whole, size):
-            block = held[start : start + size]
-            if self._judged:
-                self._judged.write(block)
-            volume = float(np.float32(self._volume(block))) if self._volume else 1.0
-            if machine.frames < self._volume_counts_from:
-                volume = 1.0
-            for step in machine.step(checked(self._detector.process(block), "process"), volume):
+        machine, gate, seconds, events, frames = self._machine, self._machine.gate, self.frame_seconds, [], []
+        for index in range(len(blocks)):
+            for step in self._step(blocks[index], None if far_blocks is None else far_blocks[index]):
                 events.append(self._event(step))
-            if gate.wants_reset and self._resettable:
-                self._detector.reset()
-            seconds = self.frame_seconds
             frames.append(
                 Frame(machine.frames * seconds, gate.score or 0.0, gate.speaking, gate.run * seconds)
             )
         audio = self._tape.read(self._released, self._tape.length if last else self._sample(machine.frames))
         self._released += len(audio)
         return Update(audio, events, frames)
+
+    def _step(self, block: Samples, far: Samples | None) -> tuple[Step, ...]:
+        machine, detector = self._machine, self._detector
+        if self._judged:
+            self._judged.write(block)
+        volume = float(np.float32(self._volume(block))) if self._volume else 1.0
+        if machine.frames < self._volume_counts_from:
+            volume = 1.0
+        score = detector.process(block) if far is None else detector.process(block, far_end=far)
+        steps = machine.step(checked(score, "process"), volume)
+        if machine.gate.wants_reset and self._resettable:
+            detector.reset()
+        return steps
 
     def _sample(self, frames: float) -> int:
         return round(frames * self._size * self.sample_rate / self._rate)

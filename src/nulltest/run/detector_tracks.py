@@ -11,7 +11,7 @@ from nulltest.run import keys
 from nulltest.run.cache import Key
 from nulltest.run.engine import Engine
 from nulltest.run.inputs import Input
-from nulltest.run.listeners import ruled
+from nulltest.run.listeners import call_detector, ruled
 from nulltest.run.pool import Worker
 from nulltest.run.session import Session
 from nulltest.run.streams import BackendFault, Streams, answer_of, over_inputs
@@ -85,9 +85,12 @@ class DetectorTracks:
         reset = True
         for item in self._in_order:
             try:
-                audio = Streams(self._session, item, worker).behind(backend).output
+                stream = Streams(self._session, item, worker).behind(backend)
+                audio, far_end = stream.output, stream.far_end_for(detector)
                 with detector.blamed():
-                    scores[item] = self._session.call(worker, detector, audio.seconds, detect, audio, reset)
+                    scores[item] = call_detector(
+                        self._session, worker, detector, far_end, detect, audio, reset
+                    )
             except EngineFault as fault:
                 faults[item] = str(fault)
             reset = item in faults

@@ -16,6 +16,7 @@ from nulltest.engines.endpointers.settings import Endpointer
 from nulltest.run import keys
 from nulltest.run.cache import Key
 from nulltest.run.engine import Engine
+from nulltest.run.listeners import call_detector
 from nulltest.run.streams import Stream
 from nulltest.scoring.frames import LABEL_RATE, Scores
 from nulltest.scoring.turns import Clock, Openings
@@ -80,28 +81,32 @@ class Endpointing:
         return self._stored(key, lambda: hearing.volumes(self._heard, *self._shape))
 
     def _with_resets(self, settings: Endpointer) -> Scores:
-        def hear() -> Any:
-            levels = self.volumes if settings.min_volume else np.ones_like(self.scores)
-            return self._call(self.detector, hearing.scores_with_resets, self._heard, settings, levels)
+        stream, detector = self.stream, self.detector
 
-        return self._stored(keys.scores_with_resets(self.detector, self._audio_digest, settings), hear)
+        def hear() -> Scores:
+            levels = self.volumes if settings.min_volume else np.ones_like(self.scores)
+            arguments = (
+                stream.far_end_for(detector),
+                hearing.scores_with_resets,
+                self._heard,
+                settings,
+                levels,
+            )
+            return call_detector(stream.session, stream.worker, detector, *arguments)
+
+        heard = keys.heard_by(detector, stream.item, self._audio_digest)
+        return self._stored(keys.scores_with_resets(detector, heard, settings), hear)
 
     def _finished(self, model: Engine, first: float, last: int) -> bool:
         samples = slice(round(first * self._shape[1]), last * self._shape[1])
 
         def ask() -> Any:
-            return [
-                self._call(
-                    model, hearing.sounds_finished, Audio(self._heard.samples[samples], self._heard.rate)
-                )
-            ]
+            stream, audio = self.stream, Audio(self._heard.samples[samples], self._heard.rate)
+            return [stream.session.call(stream.worker, model, audio.seconds, hearing.sounds_finished, audio)]
 
         return bool(
             self._stored(keys.sounds_finished(self.detector, self._audio_digest, model, samples), ask)[0]
         )
-
-    def _call(self, engine: Engine, function: Callable[..., Any], audio: Audio, *more: object) -> Any:
-        return self.stream.session.call(self.stream.worker, engine, audio.seconds, function, audio, *more)
 
     def _stored(self, key: Key[Scores], make: Callable[[], Any]) -> Scores:
         return self.stream.session.cache.get_or_make(key, lambda: np.asarray(make(), dtype="<f4"))

@@ -41,11 +41,16 @@ class Forecast:
             return
         stream = Streams(self._session, item).behind(backend)
         known, seconds = stream.known_output(), item.facts.seconds
-        output = known or (item.digest if backend.id == PASSTHROUGH else (item.digest, backend.id))
+        output = known or (item.digest if backend.id == PASSTHROUGH else None)
         needed = known is None
         for engine in working(engines):
-            stored = isinstance(output, str) and listeners.is_stored(self._session, engine, output, seconds)
-            self.count(engine, output, seconds, stored)
+            if output:
+                heard = keys.heard_by(engine, item, output)
+                stored = listeners.is_stored(self._session, engine, heard, seconds)
+                self.count(engine, heard, seconds, stored)
+            else:
+                stored = False
+                self.count(engine, (keys.heard_by(engine, item, item.digest), backend.id), seconds, stored)
             needed |= not stored
         if measured and stored_measures(stream) is None:
             self._unmeasured_s += seconds
@@ -109,13 +114,20 @@ class Forecast:
         if not self._inputs:
             return None
         item = sorted(self._inputs, key=lambda item: item.facts.seconds)[len(self._inputs) // 2]
-        audio, before = item.signal().audio, self._session.spent.get(listener.id, 0.0)
-        is_cached = item.digest not in self._left[listener]  # Then one sample less makes it a new call.
+        session, worker = self._session, self._session.any_worker
+        raw, before = item.signal(), session.spent.get(listener.id, 0.0)
+        # If so, one sample less makes it a new call.
+        is_cached = keys.heard_by(listener, item, item.digest) not in self._left[listener]
+        audio = raw.audio
         audio = Audio(audio.samples[: min(_WINDOW_S * audio.rate, len(audio) - is_cached)], audio.rate)
-        hear = listeners.transcript if listener.spec.kind == "recognizer" else listeners.scores
+        heard = keys.heard_by(listener, item, audio.digest())
         with suppress(EngineFault):
-            hear(self._session, self._session.any_worker, listener, audio, audio.digest())
-        took = self._session.spent.get(listener.id, 0.0) - before
+            if listener.spec.kind == "recognizer":
+                listeners.transcript(session, worker, listener, audio, heard)
+            else:
+                far_end = None if raw.far_end is None else raw.far_end.at(audio.rate, len(audio))
+                listeners.scores(session, worker, listener, audio, heard, far_end)
+        took = session.spent.get(listener.id, 0.0) - before
         return (took, audio.seconds) if took else None
 
     def _turn_model_trial(self, model: Engine) -> float | None:

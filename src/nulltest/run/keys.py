@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from nulltest.engines.recognizers.hosted.service import Service
     from nulltest.run.own_service import OwnService
 
+_DECLARED_VERSION = 2  # Raise it when a field of Declared gets another value for the same engine.
 _HEARING = "nulltest.engines.endpointers.hearing"
 _DRIVERS: dict[Kind, str] = {
     "backend": "nulltest.engines.driver",
@@ -94,6 +95,10 @@ def live_recognizer(engine_key: str) -> str:
     return digest(engine_key, code_digest("nulltest.engines.live_transcribing"))
 
 
+def detector_with_far_end(engine_key: str) -> str:
+    return digest(engine_key, code_digest("nulltest.engines.far_end"))
+
+
 def hosted(service: "Service | OwnService", audio_seconds: float = math.inf) -> str:
     """A service may be sent long clips in another way."""
     return digest("hosted", service.identity(audio_seconds))
@@ -121,7 +126,8 @@ def processed_files(lags: Iterable[tuple[Key[Any], float]]) -> str:
 
 
 def loaded(engine_handle: str) -> Key[Loaded]:
-    return Key(digest("declared", engine_handle, [field.name for field in fields(Declared)]), Loaded)
+    names = [field.name for field in fields(Declared)]
+    return Key(digest("declared", engine_handle, names, _DECLARED_VERSION), Loaded)
 
 
 def probe(engine_key: str) -> Key[Probe]:
@@ -187,14 +193,24 @@ def memo(of_transcript: Key[str | Heard], name: str) -> Key[Any]:
     return Key(digest(of_transcript.digest, name), Any)
 
 
-def scores(detector: Engine, audio_digest: str) -> Key[Scores]:
-    return Key(digest(detector.key, audio_digest), Scores)
+def heard_by(listener: Engine, item: Input, audio_digest: str) -> str:
+    """The digest of all that a listener hears of an input: this audio, and the far end if it takes one."""
+    return digest(audio_digest, item.facts.far_end_sha256) if listener.takes_far_end else audio_digest
+
+
+def scores(detector: Engine, heard_digest: str) -> Key[Scores]:
+    return Key(digest(detector.key, heard_digest), Scores)
 
 
 def track(backend: Engine, detector: Engine, heard: Sequence[Input], stored: Sequence[Input]) -> Key[bytes]:
     """Of a detector that carries state. The inputs are `heard` in one order, and `stored` in another."""
-    orders = [[output(backend, item).digest for item in inputs] for inputs in (heard, stored)]
+    orders = [[_heard_behind(backend, item, detector) for item in inputs] for inputs in (heard, stored)]
     return Key(digest("ordered", detector.key, orders), bytes)
+
+
+def _heard_behind(backend: Engine, item: Input, detector: Engine) -> str:
+    """Unlike the digest of the audio, this is known before the backend has run."""
+    return heard_by(detector, item, output(backend, item).digest)
 
 
 def measures(clean: str | None, item: Input, audio_digest: str, machine: str) -> Key[dict[str, float | None]]:
@@ -222,8 +238,8 @@ def volumes(detector: Engine, audio_digest: str) -> Key[Scores]:
     return _endpointing(detector, audio_digest, "volumes")
 
 
-def scores_with_resets(detector: Engine, audio_digest: str, settings: Endpointer) -> Key[Scores]:
-    return _endpointing(detector, audio_digest, detector.key, speech_settings(settings))
+def scores_with_resets(detector: Engine, heard_digest: str, settings: Endpointer) -> Key[Scores]:
+    return _endpointing(detector, heard_digest, detector.key, speech_settings(settings))
 
 
 def speech_settings(settings: Endpointer) -> str:
@@ -251,7 +267,7 @@ def pace_of_measures(machine: str) -> Key[float]:
 def turn_model_calls(
     backend: Engine, item: Input, detector: Engine, settings: Endpointer, model: Engine | None
 ) -> Key[int]:
-    parts = output(backend, item).digest, detector.key, settings.behaviour(), model and model.key
+    parts = _heard_behind(backend, item, detector), detector.key, settings.behaviour(), model and model.key
     return Key(digest("gated", *parts), int)
 
 
@@ -259,5 +275,5 @@ def recognizer_calls(
     backend: Engine, item: Input, detector: Engine, settings: Endpointer, recognizer: Engine, length: int
 ) -> Key[int]:
     """For the turns that an endpointer lets through in the first `length` samples."""
-    parts = output(backend, item).digest, detector.key, settings.behaviour(), recognizer.key, length
+    parts = _heard_behind(backend, item, detector), detector.key, settings.behaviour(), recognizer.key, length
     return Key(digest("transcribed", *parts), int)

@@ -1,11 +1,13 @@
 """A recognizer or a detector on one piece of audio, called only if the cache lacks its answer."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from nulltest.audio.samples import Audio
 from nulltest.engines.detecting import detect
+from nulltest.engines.far_end import with_far_end
 from nulltest.engines.live_transcribing import transcribe_live
 from nulltest.engines.transcribing import transcribe
 from nulltest.run import keys
@@ -48,24 +50,46 @@ def transcript(
     return _noted(recognizer, heard)
 
 
-def stored_scores(session: Session, detector: Engine, audio_digest: str) -> Scores | None:
-    stored = session.cache.get(keys.scores(detector, audio_digest))
+def stored_scores(session: Session, detector: Engine, heard_digest: str) -> Scores | None:
+    stored = session.cache.get(keys.scores(detector, heard_digest))
     return None if stored is None else ruled(detector, stored)
 
 
-def scores(session: Session, worker: Worker, detector: Engine, audio: Audio, audio_digest: str) -> Scores:
+def scores(
+    session: Session,
+    worker: Worker,
+    detector: Engine,
+    audio: Audio,
+    heard_digest: str,
+    far_end: Audio | None = None,
+) -> Scores:
     """Raises EngineFault."""
     found = session.cache.get_or_make(
-        keys.scores(detector, audio_digest),
-        lambda: session.call(worker, detector, audio.seconds, detect, audio).astype("<f4"),
+        keys.scores(detector, heard_digest),
+        lambda: call_detector(session, worker, detector, far_end, detect, audio).astype("<f4"),
     )
     return ruled(detector, found)
 
 
-def is_stored(session: Session, listener: Engine, audio_digest: str, seconds: float) -> bool:
+def call_detector(
+    session: Session,
+    worker: Worker,
+    detector: Engine,
+    far_end: Audio | None,
+    hear: Callable[..., Scores],
+    audio: Audio,
+    *more: object,
+) -> Scores:
+    """`hear(detector, audio, *more)` in a worker, with the far end beside the audio if the detector takes one."""
+    if detector.takes_far_end:
+        return session.call(worker, detector, audio.seconds, with_far_end, far_end, hear, audio, *more)
+    return session.call(worker, detector, audio.seconds, hear, audio, *more)
+
+
+def is_stored(session: Session, listener: Engine, heard_digest: str, seconds: float) -> bool:
     if listener.spec.kind == "recognizer":
-        return stored_transcript(session, listener, audio_digest, seconds) is not None
-    return session.cache.get(keys.scores(listener, audio_digest)) is not None
+        return stored_transcript(session, listener, heard_digest, seconds) is not None
+    return session.cache.get(keys.scores(listener, heard_digest)) is not None
 
 
 def ruled(detector: Engine, scores: Scores) -> Scores:

@@ -8,6 +8,7 @@ from nulltest.base.backends import PASSTHROUGH, RAW
 from nulltest.base.errors import EngineFault, InputError, Unavailable
 from nulltest.engines import probe
 from nulltest.engines.delay import delay_to_remove
+from nulltest.engines.far_end_probe import probe_with_far_end
 from nulltest.engines.fitting import for_language, with_named_decoder
 from nulltest.engines.imports import code_behind
 from nulltest.engines.loading import build
@@ -74,6 +75,8 @@ def _identify(session: Session, engine: Engine) -> None:
     session.offer(engine)
     if engine.is_live_recognizer:
         engine.key = keys.live_recognizer(engine.key)
+    if spec.kind == "detector" and engine.takes_far_end:
+        engine.key = keys.detector_with_far_end(engine.key)
 
 
 def _is_unchanged(engine: Engine, loaded: Loaded) -> bool:
@@ -108,7 +111,8 @@ def measure(session: Session, engines: Sequence[Engine], again: bool) -> None:
         else:
             if enhances:  # A detector is timed in a moment.
                 session.progress.note(f"Timing {engine.id}")
-            function = probe.probe_enhancer if enhances else probe.probe_detector
+            of_detector = probe_with_far_end if engine.takes_far_end else probe.probe_detector
+            function = probe.probe_enhancer if enhances else of_detector
             try:
                 seconds = probe.SECONDS * probe.PASSES
                 engine.probe = measured = session.call(session.any_worker, engine, seconds, function)

@@ -58,12 +58,23 @@ class Stream:
 
     def scores(self, detector: Engine) -> Scores:
         _check_working(detector)
-        known = self.known_output()
-        if known and (stored := listeners.stored_scores(self.session, detector, known)) is not None:
-            return stored
+        if known := self.known_output():
+            stored = listeners.stored_scores(
+                self.session, detector, keys.heard_by(detector, self.item, known)
+            )
+            if stored is not None:
+                return stored
         audio, audio_digest = self._made
+        heard, far_end = keys.heard_by(detector, self.item, audio_digest), self.far_end_for(detector)
         with detector.blamed():
-            return listeners.scores(self.session, self.worker, detector, audio, audio_digest)
+            return listeners.scores(self.session, self.worker, detector, audio, heard, far_end)
+
+    def far_end_for(self, detector: Engine) -> Audio | None:
+        """At the input's rate and length. So it lines up with the output, from which the delay is removed."""
+        if not detector.takes_far_end:
+            return None
+        signal = self.signal()
+        return None if signal.far_end is None else signal.far_end.at(signal.audio.rate, len(signal.audio))
 
     def known_output(self) -> str | None:
         """The digest of the backend's output, if it was ever made."""
