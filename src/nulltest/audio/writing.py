@@ -28,3 +28,12 @@ def write_audio(path: Path, audio: Audio) -> None:
             wavfile.write(temporary, audio.rate, audio.samples)
         else:
             soundfile.write(temporary, np.clip(audio.samples, -1, 1), audio.rate, "PCM_24")
+
+
+def write_channels(path: Path, first: Audio, *others: Audio) -> None:
+    """A WAV file with the first channel's rate and length."""
+    from scipy.io import wavfile
+
+    channels = [each.at(first.rate, len(first)).samples for each in (first, *others)]
+    with replacing(path) as temporary:
+        wavfile.write(temporary, first.rate, np.column_stack(channels))

@@ -8,7 +8,7 @@ import typer
 from nulltest.cli import options
 
 app = typer.Typer(
-    help="Check and label your own audio, or fetch the pinned files.",
+    help="Check, label and degrade your own audio, or fetch the pinned files.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -100,6 +100,49 @@ def _check_is_ours(order: Path) -> None:
     heading = to_markdown(drafts_report([])).partition("\n")[0].encode()
     if order.exists() and not (order.is_file() and order.read_bytes().startswith(heading)):
         raise InputError(f"{order}: is not nulltest's list of drafts. Move it, or give another --out.")
+
+
+_EXPORTING: options.Table = {
+    **{name: options.MATERIAL[name] for name in ("speakers", "clips", "seed", "noise", "rir")},
+    **options.READING,
+}
+
+
+@app.command()
+@options.takes(_EXPORTING)
+def export(
+    corpus: Annotated[
+        Path, typer.Argument(metavar="CORPUS", help="harper-valley, a folder of recordings, or a table.")
+    ],
+    target: Annotated[Path, typer.Argument(metavar="OUT", help="The folder for the recordings.")],
+    condition: Annotated[
+        str, typer.Option(metavar="NAME", help="A preset from `nulltest conditions`, or a YAML file.")
+    ] = "clean",
+    **given: object,
+) -> None:
+    """Write a corpus in one condition as WAV files with no labels: the caller on channel 0, and the agent on 1.
+
+    \b
+    Example:
+      nulltest data export harper-valley calls/ --condition room_talker_snr12
+    """
+    from nulltest.base.errors import raise_problems
+    from nulltest.cli.progress import shown_progress
+    from nulltest.conditions.condition import find_condition
+    from nulltest.report.formatting import counted
+    from nulltest.studies.config import MatrixConfig, read_settings
+    from nulltest.studies.export import export
+
+    settings = read_settings(MatrixConfig, None, given | {"corpus": corpus})
+    with shown_progress() as progress:
+        done = export(settings, find_condition(condition), target, progress)
+    if done.written:
+        print(f"Wrote {counted(done.written, 'file')}: {target}")
+        if done.with_agent:
+            print("Read them with --channel 0 --agent-channel 1")
+        for name, license in done.licenses.items():
+            print(f"They hold audio from {name}: {license}")
+    raise_problems(done.problems)
 
 
 @app.command()

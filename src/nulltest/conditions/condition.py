@@ -69,9 +69,15 @@ class Condition:
         kinds = dict.fromkeys(kind for _, step in self.steps for kind in step.draws_from)
         return [getattr(sounds, kind) for kind in kinds]
 
+    def staged(self, clip: Clip) -> Clip:
+        for _, step in self.steps:
+            clip = step.staged(clip)
+        return clip
+
     def apply(self, clip: Clip, sounds: Sounds, seed: int) -> Signal:
         """A step's draws depend on the seed, the clip and the step's kind, so a clip meets the same
         noise at every SNR, and no other clip, step or condition has any effect on them."""
+        clip = self.staged(clip)
         signal = Signal(clip.load(), far_end=clip.far_end(), ignores_offset=clip.source.ignores_offset)
         rate, length = signal.audio.rate, len(signal.audio)
         seen: Counter[str] = Counter()

@@ -66,6 +66,10 @@ class Step(Strict):
     draws_from: ClassVar[tuple[Literal["noise", "voices", "rooms"], ...]] = ()
     reads_labels: ClassVar[bool] = False  # If so, other labels make other audio.
 
+    def staged(self, clip: Clip) -> Clip:
+        """The clip with any change to the agent's side, which a study must know of. A second call changes nothing."""
+        return clip
+
     def apply(self, signal: Signal, context: Context) -> Signal:
         raise NotImplementedError
 

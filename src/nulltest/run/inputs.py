@@ -90,7 +90,7 @@ def inputs_of(
         )
 
     return [
-        Input(silenced(clip) if condition.is_speechless else clip, condition, sounds, seed)
+        Input(silenced(clip) if condition.is_speechless else condition.staged(clip), condition, sounds, seed)
         for condition in conditions
         for clip in clips
     ]

@@ -2,6 +2,7 @@
 
 from nulltest.conditions.signal import Step
 from nulltest.conditions.steps.background import Music, PassingVoices, RoomTalker, Television
+from nulltest.conditions.steps.barge_in import BargeIn
 from nulltest.conditions.steps.caller import CallerDrops, SecondCaller
 from nulltest.conditions.steps.codec import Codec
 from nulltest.conditions.steps.echo import Echo
@@ -27,6 +28,7 @@ STEPS: dict[str, type[Step]] = {
     "second_caller": SecondCaller,
     "reverb": Reverb,
     "echo": Echo,
+    "barge_in": BargeIn,
     "suppress": Suppress,
     "resample": Resample,
     "codec": Codec,

@@ -7,7 +7,7 @@ from nulltest.audio.levels import active_level, at_active_level, from_db, rms
 from nulltest.audio.samples import Audio, Samples
 from nulltest.conditions.signal import Context, Signal
 from nulltest.conditions.sources.music import music
-from nulltest.conditions.steps.mixing import Mix, at_rms, looped, one_talker
+from nulltest.conditions.steps.mixing import Mix, at_rms, faded, looped, one_talker
 from nulltest.conditions.steps.reverb import across_a_room
 
 _LOOP_S = 300  # A programme or a playlist starts again after this long.
@@ -42,7 +42,7 @@ class PassingVoices(Mix):
             place = voices[start : start + round(self.talk_s * rng.uniform(0.5, 1.5) * rate)]
             # Never cut short, so that the end of a clip does not raise half a syllable to the full level.
             talk, speaker = one_talker(Audio(np.zeros(max(len(place), rate), np.float32), rate), context)
-            place += at_active_level(Audio(_faded(talk.samples, rate // 4), rate), 1).samples[: len(place)]
+            place += at_active_level(Audio(faded(talk.samples, rate // 4), rate), 1).samples[: len(place)]
             visits.append([start, start + len(place)])
             speakers.append(speaker)
             start += len(place) + round(self.gap_s * rng.uniform(0.5, 1.5) * rate)
@@ -72,11 +72,6 @@ class Music(Mix):
         return self._mixed(signal, Audio(looped(played, 0, len(signal.audio)), rate), at_rms, music=seed)
 
 
-def _faded(samples: Samples, edge: int) -> Samples:
-    places = np.arange(len(samples), dtype=np.float32)
-    return samples * np.minimum(np.minimum(places + 1, len(samples) - places) / edge, 1)
-
-
 def _programme(length: int, rate: int, context: Context) -> tuple[Audio, list[str]]:
     """Scenes of a few seconds: a voice, a voice over music, or after a voice now and then music alone."""
     rng, speakers = context.rng, []
@@ -92,9 +87,7 @@ def _programme(length: int, rate: int, context: Context) -> tuple[Audio, list[st
             music_gain = from_db(rng.uniform(-18, -10)) if rng.random() < 0.5 else 0
             speakers.append(speaker)
         place = sound[start : start + size]
-        place += _faded(
-            scene[: len(place)] + np.float32(music_gain) * score[start : start + size], rate // 50
-        )
+        place += faded(scene[: len(place)] + np.float32(music_gain) * score[start : start + size], rate // 50)
         start += size
     return Audio(sound, rate), speakers
 

@@ -26,6 +26,11 @@ def looped(samples: Samples, start: int, length: int) -> Samples:
     return np.concatenate([head, np.resize(samples, length - len(head))]) if len(head) < length else head
 
 
+def faded(samples: Samples, edge: int) -> Samples:
+    places = np.arange(len(samples), dtype=np.float32)
+    return samples * np.minimum(np.minimum(places + 1, len(samples) - places) / edge, 1)
+
+
 class Mix(Step):
     snr_db: float = Field(ge=-60, le=100)
 
