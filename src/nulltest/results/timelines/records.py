@@ -29,12 +29,19 @@ class MomentKind(StrEnum):
     INTERRUPTION = "interruption"
     OPEN_OVER_AGENT = "openOverAgent"
     DISPUTED = "disputed"
+    UNHEARD = "unheard"
     BRIEF = "brief"
     # Suspected.
     BACKGROUND_VOICE = "backgroundVoice"
     ECHO = "echo"
     NOISE = "noise"
     QUIET_CALLER = "quietCaller"
+
+
+# A figure adds up or averages the length of these, so the longest matter most. It counts the others.
+TIMED_KINDS = frozenset(
+    {MomentKind.HELD_OPEN, MomentKind.CLIPPED, MomentKind.ONSET, MomentKind.WAIT, MomentKind.OPEN_OVER_AGENT}
+)
 
 
 class Curve(Record):
