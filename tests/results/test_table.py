@@ -29,7 +29,7 @@ def test_suite_v1_is_frozen_and_is_the_standard_matrix(standard, whisper, monkey
     monkeypatch.setattr("nulltest.studies.matrix.study.check_inputs", lambda *_: None)
     frozen = {"name": "v1", "sha256": "4f93b7995546b297563eec58cc658e494044a12c43ed0ee693008d6c53712497"}
     assert run_matrix(suite="V1", backends="raw")["suite"] == frozen
-    assert run_matrix(backends="raw", normalizer="english-1")["suite"] == frozen
+    assert run_matrix(backends="raw", speakers=10, normalizer="english-1")["suite"] == frozen
     with pytest.raises(InputError, match="--speakers: suite v1 fixes this"):
         run_matrix(suite="v1", speakers=30)
     monkeypatch.setattr("nulltest.data.standard.STANDARD_LEVEL_DBFS", -25.0)

@@ -37,7 +37,7 @@ _OWN: options.Table = {
 def command(config: options.Config = None, **given: object) -> None:
     """Run the enhancer matrix. Raw audio is always one of the backends.
 
-    With no options: 10 LibriSpeech speakers, all 18 conditions and the standard backends.
+    With no options: the standard backends in all 18 conditions. Each has ten clips from across 30 speakers.
 
     \b
     Examples:

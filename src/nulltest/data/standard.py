@@ -26,22 +26,35 @@ def standard_files() -> list[PinnedFile]:
     return pinned_under(_SPEECH, ".flac")
 
 
-def standard_corpus(speakers: int | None, each: int | None, seed: int) -> Corpus:
+def standard_speakers() -> dict[str, list[PinnedFile]]:
     by_speaker = defaultdict(list)
     for file in standard_files():
         by_speaker[file.name.partition("-")[0]].append(file)
+    return dict(by_speaker)
+
+
+def standard_corpus(speakers: int | None, each: int | None, seed: int) -> Corpus:
+    by_speaker = standard_speakers()
     most = max(map(len, by_speaker.values()))
     if (each or CLIPS) > most:
         raise InputError(f"--clips {each}: the standard corpus has {most} for each speaker. Ask for fewer.")
+    chosen = first_speakers(by_speaker, speakers or SPEAKERS, seed)
+    return corpus_with([name for speaker in chosen for name in clips_of(speaker, seed)[: each or CLIPS]])
+
+
+def clips_of(speaker: str, seed: int) -> list[str]:
+    """The ids of a speaker's clips, in the order in which they are drawn."""
+    texts = _transcripts(speaker)
+    order = shuffled(map(_id, pinned_under(f"{_SPEECH}{speaker}/", ".flac")), seed)
+    return sorted(order, key=lambda name: len(texts[name].split()) not in _TYPICAL_WORDS)
+
+
+def corpus_with(ids: Collection[str]) -> Corpus:
+    """These clips of the standard corpus, with their transcripts and at the standard level."""
+    corpus = corpus_of([file for file in standard_files() if _id(file) in ids])
     texts: dict[str, str] = {}
-    chosen: list[PinnedFile] = []
-    for speaker in first_speakers(by_speaker, speakers or SPEAKERS, seed):
-        for table in pinned_under(f"{_SPEECH}{speaker}/", ".trans.txt"):
-            texts |= {name: text for name, (_, text) in read_transcripts(locate(table)).items()}
-        order = shuffled(by_speaker[speaker], seed, _id)
-        order.sort(key=lambda file: len(texts[_id(file)].split()) not in _TYPICAL_WORDS)
-        chosen += order[: each or CLIPS]
-    corpus = corpus_of(chosen)
+    for speaker in {name.partition("-")[0] for name in ids}:
+        texts |= _transcripts(speaker)
     note = "The speech is read from audiobooks and set to -26 dBFS. Your own calls may give another answer."
     clips = [replace(clip, reference=texts[clip.id], level_dbfs=STANDARD_LEVEL_DBFS) for clip in corpus.clips]
     return replace(corpus, clips=clips, notes=[note])
@@ -71,6 +84,11 @@ def corpus_of(chosen: Collection[PinnedFile]) -> Corpus:
 
 def _id(file: PinnedFile) -> str:
     return file.name.removesuffix(".flac")
+
+
+def _transcripts(speaker: str) -> dict[str, str]:
+    tables = (read_transcripts(locate(table)) for table in pinned_under(f"{_SPEECH}{speaker}/", ".trans.txt"))
+    return {name: text for table in tables for name, (_, text) in table.items()}
 
 
 def _spoken_intervals(ids: Collection[str]) -> dict[str, list[tuple[int, str]]]:

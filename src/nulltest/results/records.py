@@ -28,6 +28,7 @@ class CorpusRecord(Record, kw_only=True):
     synthetic: bool
     clips: int
     speakers: int | None
+    clips_a_condition: int | None = None  # Where each condition has its own draw of the clips.
     labels: list[str]  # Where the speech labels came from.
     sha256: str
     notes: list[str]

@@ -275,6 +275,8 @@ def _method(summary: MatrixSummary) -> list[str]:
     corpus = summary.corpus
     families = summary.families
     speakers = f" from {counted(corpus.speakers, 'speaker')}" if corpus.speakers else ""
+    if corpus.clips_a_condition and summary.conditions[1:]:
+        speakers += f" ({corpus.clips_a_condition} clips in each condition)"
     labels = ", ".join(corpus.labels) or "none, so there are no detector figures"
     rate = rate_name(summary.unit)
     groups = f" and for the {counted(families.groups, 'group comparison')}" if families.groups else ""

@@ -10,6 +10,7 @@ from nulltest.results.gate.partners import ArmPair, Pairing
 from nulltest.results.gate.records import Arm, ChangedEngine
 from nulltest.results.gate.sides import Engine, Side
 from nulltest.results.masking import drawn
+from nulltest.results.matrix.draws import check_drawn_alike
 from nulltest.results.paired import Place
 from nulltest.results.records import EngineRecord
 from nulltest.results.turns.rows import TruthRow, TurnRow
@@ -28,12 +29,14 @@ _OPTIONS = {
 
 def check_alike(old: Side, new: Side) -> None:
     """Another recognizer or detector is a change to judge, and so is no reason to refuse."""
+    check_drawn_alike(old.path, old.run, new.path, new.run)
     blocked = _blocked_conditions(old, new)
     ours, theirs = _test_of(old, blocked), _test_of(new, blocked)
     differing = [part for part in ours if ours[part] != theirs[part]]
-    # Other conditions draw on other sounds, which is no second difference.
-    if "conditions" in differing and _SOUNDS in differing:
-        differing.remove(_SOUNDS)
+    # Other conditions draw on other sounds, and may draw other clips, which is no second difference.
+    if "conditions" in differing:
+        following = (_SOUNDS, "corpus") if _are_spread(old, new) else (_SOUNDS,)
+        differing = [part for part in differing if part not in following]
     if differing:
         options = ", ".join(_OPTIONS[part] for part in differing)
         _refuse(old, new, ", ".join(differing), f"Run both on the same files, with the same {options}")
@@ -97,6 +100,10 @@ def _parts(engine: Engine) -> dict[str, object]:
     if isinstance(engine, EngineRecord):
         return {"weights": engine.weights_sha256, "settings": engine.settings, "packages": engine.packages}
     return {"settings": engine.settings}
+
+
+def _are_spread(*sides: Side) -> bool:
+    return all(side.run.corpus.clips_a_condition for side in sides)
 
 
 def _blocked_conditions(*sides: Side) -> set[str]:

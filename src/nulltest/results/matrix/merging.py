@@ -13,6 +13,7 @@ from nulltest.base.backends import PASSTHROUGH, RAW
 from nulltest.base.errors import InputError
 from nulltest.base.notes import Note, shareable
 from nulltest.results.masking import CLIP_KEYS, drawn, engine_name, mask
+from nulltest.results.matrix.draws import check_drawn_alike
 from nulltest.results.matrix.records import Masked, MatrixRow, MatrixRun
 from nulltest.results.matrix.suite import definition, suite_record
 from nulltest.results.records import BackendRecord
@@ -150,6 +151,7 @@ def _errors(raw: _Arm) -> int:
 
 
 def _check_alike(first: Stored, other: Stored, raw: _Arm, own_raw: _Arm) -> None:
+    check_drawn_alike(first.path, first.run, other.path, other.run)
     ours, theirs = definition(first.run), definition(other.run)
     differing = [part for part in ours if ours[part] != theirs[part]]
     if not differing and (

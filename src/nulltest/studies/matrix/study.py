@@ -32,6 +32,7 @@ from nulltest.studies.material import open_corpus, open_sounds
 from nulltest.studies.matrix.excerpts import make_excerpts
 from nulltest.studies.matrix.plan import plan_of
 from nulltest.studies.matrix.saved_audio import Saver, check_room
+from nulltest.studies.matrix.spread import Spread, is_spread
 from nulltest.studies.matrix.suite import check_suite, with_suite
 from nulltest.studies.matrix.until_decided import check_transcribed, decide, with_room
 from nulltest.studies.matrix.work import Work
@@ -69,6 +70,7 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
         super().__init__(settings, progress)
         self.plan = plan_of(settings, self.default_backends)
         self._check_saving([spec.id or spec.name for spec in self.plan.backends])
+        self.spread = Spread.over(self.plan.conditions, settings) if is_spread(self.config) else None
         self.corpus = self.open_corpus()
         self.sounds = open_sounds(settings)
         self.language = self.corpus.language or ENGLISH
@@ -85,9 +87,16 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
             if condition.blocked:
                 progress.note(f"{condition.name} is blocked: {condition.blocked}")
         usable = [condition for condition in self.plan.conditions if not condition.blocked]
-        self.inputs = inputs_of(clips, usable, self.sounds, self.config.seed)
+        if self.spread:
+            self.inputs = self.spread.inputs(usable, self.sounds)
+            for spec in self.plan.backends:
+                self.spread.check_files(spec, usable, self.sounds)
+        else:
+            self.inputs = inputs_of(clips, usable, self.sounds, self.config.seed)
 
     def open_corpus(self) -> Corpus:
+        if self.spread:
+            return self.spread.corpus
         corpus = open_corpus(self.settings)
         # Audio that was processed elsewhere comes as whole calls.
         return corpus if any(spec.processed for spec in self.plan.backends) else by_turns(corpus)
@@ -156,7 +165,7 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
             language=self.language,
             normalizer=self.normalizer.name,
             baseline=scored.baseline,
-            corpus=corpus_record(self.corpus),
+            corpus=self.spread.record() if self.spread else corpus_record(self.corpus),
             conditions=condition_records(self.plan.conditions, self.sounds),
             backends=[engine.backend_record() for engine in scored.backends],
             recognizers=[engine.record() for engine in scored.recognizers],
