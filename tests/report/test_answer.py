@@ -42,9 +42,9 @@ def said(raw, enhanced):
         ([30] * 10, [60] * 10, ["Keep raw audio", "1 made recognition worse"]),
         ([30] * 10, [30] * 10, ["Keep raw audio", "1 tied"]),
         ([30] * 10, [20, 52] * 5, ["cannot tell whether", "more speech from new speakers"]),
-        ([30] * 10 + [200] * 10, [30] * 20, ["better", "looped, the verdict would differ: tie (+0.0 points"]),
-        ([30] * 10, [60] * 9 + [900], ["cannot tell (+38.0", "would differ: worse (+10.0 points"]),
-        ([30] * 9 + [900], [30] * 10, ["cannot tell whether", "recognizer looped, the verdict would differ"]),
+        ([30] * 10 + [200] * 10, [30] * 20, ["better (-2.5 points"]),
+        ([30] * 10, [60] * 9 + [900], ["worse (+"]),
+        ([30] * 9 + [900], [30] * 10, ["cannot tell whether"]),
     ],
 )
 def test_the_answer_says_what_the_rows_show(raw, enhanced, phrases):

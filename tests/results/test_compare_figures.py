@@ -162,7 +162,7 @@ def test_a_dead_recognizer_fails_on_four_recordings():
     for result in (gate(old, new), gate(old, new, "99")):
         assert failures(result) == {("wer", None): "not shown"} and result.margins_shown == {"wer": None}
         assert "can show no margin for a change in `wer`. That takes 5 recordings" in markdown(result)
-    assert "The margin is 1 point for `wer`." in markdown(gate(old, new))
+    assert "The margin is 1 point for `wer` and `loops`." in markdown(gate(old, new))
 
 
 def test_a_dead_detector_fails_on_four_streams():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from nulltest import WordCounts, count_errors, normalize
 from nulltest.scoring.readings import passages
 from nulltest.scoring.text import find_normalizer
-from nulltest.scoring.words import align, align_hypotheses, is_loop
+from nulltest.scoring.words import align, align_hypotheses
 
 sentences = st.lists(st.sampled_from(["a", "one", "cat", "dog", "the", "two"]), max_size=30)
 SAID_AND_WRITTEN = [
@@ -86,19 +86,3 @@ def test_an_empty_reference_has_insertions_and_no_rate():
     counts = count_errors("", "Thank you.")
     assert (counts.insertions, counts.wer) == (2, None)
     assert (counts + count_errors("a b c d", "a b c d")).wer == 0.5
-
-
-def test_a_loop_counts_in_full_and_is_flagged():
-    hypothesis = "no " * 200
-    counts = count_errors("NO", hypothesis)
-    assert counts.insertions == 199
-    assert is_loop(normalize(hypothesis), counts)
-    sentence = normalize("and then he went to the end of the road " * 4)
-    assert is_loop(sentence, align_words(sentence[:10], sentence))
-
-
-def test_spoken_repeats_and_plain_inventions_are_no_loop():
-    repeats = ["no"] * 20
-    assert not is_loop(repeats, align_words(repeats, repeats))
-    invented = [f"w{index}" for index in range(50)]
-    assert not is_loop(invented, align_words([], invented))

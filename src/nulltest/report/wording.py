@@ -28,6 +28,8 @@ def why_undecided(change: Change, unit: str) -> str | None:
         return None
     if change.cause == "failed clips":
         return "A comparison with clips missing is never called better or a tie."
+    if change.cause == "more loops":
+        return "It makes the recognizer repeat itself more often, so it is not called better or a tie."
     if change.cause == "few clusters":
         return f"A verdict needs {MIN_CLUSTERS} {unit}s, not {change.clusters}."
     start = f"The result does not survive leaving out one {unit}. " if change.cause == "one cluster" else ""

@@ -19,7 +19,9 @@ MIN_CLUSTERS = 5
 MOST_GROWTH = 100
 
 Verdict: TypeAlias = Literal["better", "worse", "tie", "cannot tell"]
-Cause: TypeAlias = Literal["few clusters", "wide interval", "one cluster", "failed clips", "gate held open"]
+Cause: TypeAlias = Literal[
+    "few clusters", "wide interval", "one cluster", "failed clips", "gate held open", "more loops"
+]
 Values: TypeAlias = npt.NDArray[np.float64]
 
 

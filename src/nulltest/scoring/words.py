@@ -13,6 +13,7 @@ from itertools import zip_longest
 from rapidfuzz.distance import Editops, Levenshtein
 
 from nulltest.base.languages import ENGLISH
+from nulltest.scoring.loops import loop_errors
 from nulltest.scoring.readings.joins import misspelled_words
 from nulltest.scoring.readings.passages import Side, improved, usable, vocabulary
 from nulltest.scoring.readings.search import Step
@@ -20,9 +21,6 @@ from nulltest.scoring.readings.transcript import Reading, Transcript
 from nulltest.scoring.text import Normalizer, find_normalizer
 
 MAX_CHARACTERS = 500_000  # Of one text, as alignment is quadratic. This is some ten hours of speech.
-_LOOP_INSERTIONS = 10
-_LOOP_REPEATS = 3
-_LONGEST_LOOP_PHRASE = 40
 
 
 @dataclass(frozen=True)
@@ -54,14 +52,18 @@ class WordCounts:
 @dataclass(frozen=True)
 class Alignment:
     counts: WordCounts
-    heard: Sequence[str]  # The plain reading of the hypothesis.
+    said: Sequence[str]  # The plain reading of the reference.
+    heard: Sequence[str]  # And of the hypothesis.
     steps: Callable[
         [], list[Step]
     ]  # Word by word, in the readings that agree best. Made only when asked for.
 
+    def loop_errors(self) -> int | None:
+        return loop_errors(self.said, self.heard, self.counts.insertions)
+
     @property
     def is_loop(self) -> bool:
-        return is_loop(self.heard, self.counts)
+        return bool(self.loop_errors())
 
 
 def count_errors(
@@ -97,8 +99,8 @@ def _aligned(said: Transcript, heard: Transcript, normalizer: Normalizer) -> Ali
         ours, theirs = _usable_readings(said, heard, normalizer)
         if ours or theirs:
             steps = improved(plain_steps(), Side(said, ours), Side(heard, theirs))
-            return Alignment(_counted_steps(steps, len(said.words)), heard.words, lambda: steps)
-    return Alignment(counts, heard.words, plain_steps)
+            return Alignment(_counted_steps(steps, len(said.words)), said.words, heard.words, lambda: steps)
+    return Alignment(counts, said.words, heard.words, plain_steps)
 
 
 def _usable_readings(
@@ -144,16 +146,3 @@ def _edits_between(reference: Sequence[str], hypothesis: Sequence[str]) -> Edito
     codes: dict[str, int] = {}
     coded = [[codes.setdefault(word, len(codes)) for word in words] for words in (reference, hypothesis)]
     return Levenshtein.editops(*coded)
-
-
-def is_loop(hypothesis: Sequence[str], counts: WordCounts) -> bool:
-    """Whether a phrase comes three or more times in a row, in a hypothesis with ten or more insertions."""
-    if counts.insertions < _LOOP_INSERTIONS:
-        return False
-    for period in range(1, _LONGEST_LOOP_PHRASE + 1):
-        repeated = 0
-        for earlier, word in zip(hypothesis, hypothesis[period:], strict=False):
-            repeated = repeated + 1 if word == earlier else 0
-            if repeated >= max(period * (_LOOP_REPEATS - 1), _LOOP_INSERTIONS):
-                return True
-    return False

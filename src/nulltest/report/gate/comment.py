@@ -23,7 +23,17 @@ from nulltest.report.document import (
 from nulltest.report.formatting import counted, interval, listed, number
 from nulltest.report.gate.names import PublicNames
 from nulltest.report.wording import rate_name
-from nulltest.results.gate.margins import FALSE_ALARMS, INVENTED, MISSES, MS, PER_MINUTE, POINTS, UNITS, WER
+from nulltest.results.gate.margins import (
+    FALSE_ALARMS,
+    INVENTED,
+    LOOPS,
+    MISSES,
+    MS,
+    PER_MINUTE,
+    POINTS,
+    UNITS,
+    WER,
+)
 from nulltest.results.gate.records import Arm, Decision, Finding, Gap
 from nulltest.results.turns.figures import TurnFigure
 from nulltest.scoring.verdicts import MIN_CLUSTERS
@@ -32,6 +42,7 @@ MOST_ROWS = 20
 _MOST_ITEMS, _MOST_NAMED = 8, 3
 _TITLES = {
     INVENTED: "Invented words a min",
+    LOOPS: "Clips with a loop %",
     FALSE_ALARMS: "VAD false alarms %",
     MISSES: "VAD misses %",
     TurnFigure.LATENCY_MEAN: "Mean latency ms",

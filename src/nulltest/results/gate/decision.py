@@ -10,7 +10,16 @@ from nulltest.results.gate.comparability import cautions, changed_engines, check
 from nulltest.results.gate.figures import figures
 from nulltest.results.gate.frames import FRAME_METRICS
 from nulltest.results.gate.gaps import gaps, unpaired
-from nulltest.results.gate.margins import Asked, Margin, margin_above, margins_for, read_margins
+from nulltest.results.gate.margins import (
+    LOOP_MARGIN,
+    LOOPS,
+    WER,
+    Asked,
+    Margin,
+    margin_above,
+    margins_for,
+    read_margins,
+)
 from nulltest.results.gate.partners import Pairing, read_pairing
 from nulltest.results.gate.records import Decision, Failure, Families, Finding, Origin
 from nulltest.results.gate.sides import Side, read_sides
@@ -65,7 +74,9 @@ def compare_sides(old: Side, new: Side, pairing: Pairing, asked: Sequence[Asked]
             f"{old.path} and {new.path} have nothing to compare: no pair of arms has reference words or turns. "
             + ("Ignore fewer engines." if pairing.ignored else "Give the corpus transcripts, and run again.")
         )
-    margins = margins_for(asked, {str(figure.name): figure.metric.margin for figure in found})
+    ties = {str(figure.name): figure.metric.margin for figure in found}
+    # Whether a margin for loops is accepted must not depend on whether these runs had one.
+    margins = margins_for(asked, ties | {LOOPS: LOOP_MARGIN} if WER in ties else ties)
     families = Families(
         pooled=sum(figure.changed and figure.condition is None for figure in found),
         cells=sum(figure.changed and figure.condition is not None for figure in found),
@@ -102,7 +113,12 @@ def compare_sides(old: Side, new: Side, pairing: Pairing, asked: Sequence[Asked]
 def _failure(finding: Finding, margin: Margin) -> Failure | None:
     """A single condition has too little audio to show a margin, so it fails only if it is worse."""
     ends = finding.delta_interval
+    if finding.verdict == "worse" and not margin.allows_worse:
+        return "regression"
     if not finding.changed or (ends and ends[1] < margin.size):
+        return None
+    # A run without loops proves no margin either, and one with no more than before must not fare worse than that.
+    if finding.figure == LOOPS and (finding.delta or 0) <= 0:
         return None
     # A margin may be narrower than the tie.
     if finding.verdict == "worse" or (ends and ends[0] > margin.size):

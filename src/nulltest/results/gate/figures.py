@@ -10,14 +10,21 @@ from msgspec.structs import replace
 
 from nulltest.base.backends import RAW
 from nulltest.results.gate.frames import FRAME_METRICS, detector_pairs, frame_rows
-from nulltest.results.gate.margins import INVENTED, WER
+from nulltest.results.gate.margins import INVENTED, LOOPS, WER
 from nulltest.results.gate.partners import ArmPair, Pairing
 from nulltest.results.gate.records import Arm, EngineKey, Finding
 from nulltest.results.gate.sides import Side
 from nulltest.results.matrix.tally import INVENTED_RATE
 from nulltest.results.paired import ClusterBy, Level, Metric, Paired, Rate, Row, level, paired
 from nulltest.results.turns.figures import DIGITS, METRICS, TurnFigure, judge
-from nulltest.results.word_errors import WordRow, without_loops, word_error_rate
+from nulltest.results.word_errors import (
+    WordRow,
+    compare_words,
+    has_loops,
+    loop_rate,
+    under_one_rule,
+    word_error_rate,
+)
 
 
 @dataclass(frozen=True)
@@ -34,8 +41,12 @@ class Figure:
     changed: bool  # On any clip.
 
     def judged(self, family: int) -> Finding:
+        rests_on_loops = None
         if isinstance(self.name, TurnFigure):
             comparison = judge(self.paired, self.name, family)
+        elif self.name in (WER, INVENTED) and isinstance(self.metric, Rate):
+            words = compare_words(self.paired, self.metric, family)
+            comparison, rests_on_loops = words.words, words.rests_on_loops
         else:
             comparison = self.paired.compare(self.metric, family)
         finding = Finding(
@@ -50,12 +61,10 @@ class Figure:
             delta_interval=comparison.interval,
             verdict=comparison.verdict,
             cause=comparison.cause,
+            rests_on_loops=rests_on_loops,
             changed=self.changed,
             failure=None,
         )
-        if self.name in (WER, INVENTED) and isinstance(self.metric, Rate):
-            rest = without_loops(self.paired, self.metric, family)
-            finding.rests_on_loops = rest is not None and rest.verdict != comparison.verdict
         return _as_in_turns_json(finding) if self.name in METRICS else finding
 
 
@@ -69,7 +78,7 @@ def figures(old: Side, new: Side, pairing: Pairing, cluster_by: ClusterBy) -> It
             continue
         transcribed = [row for row in before if isinstance(row, WordRow) and row.reference is not None]
         # As in a report, words invented where nobody spoke also count in the pooled WER.
-        yield from _figures(arms, transcribed, after, {WER: wer}, cluster_by)
+        yield from _figures(arms, transcribed, after, {WER: wer, LOOPS: loop_rate()}, cluster_by)
         # A pipeline hears only a part of each stream, so its invented words have no time to be divided by.
         silent = [row for row in transcribed if row.condition in speechless and not arms.old.pipeline]
         yield from _figures(arms, silent, after, {INVENTED: INVENTED_RATE}, cluster_by)
@@ -87,10 +96,15 @@ def _figures(
     metrics: Mapping[Any, Metric[Any]],
     cluster_by: ClusterBy,
 ) -> Iterator[Figure]:
-    """Pooled, and in each condition if there are several. A figure of no words, turns or frames is left out."""
+    """Pooled, and in each condition if there are several. A figure of no words, loops, turns or frames is left out."""
     for condition, (old_rows, new_rows) in _scopes(old, new).items():
         both = paired(new_rows, old_rows, methodcaller("is_scored"), cluster_by)
+        looped = (WER in metrics or INVENTED in metrics) and has_loops(both)
+        if looped:
+            both = under_one_rule(both)
         for name, metric in metrics.items():
+            if name == LOOPS and not looped:
+                continue
             before = level((row for _, row in both.pairs), metric, cluster_by)
             after = level((row for row, _ in both.pairs), metric, cluster_by)
             if before.among or after.among:

@@ -10,10 +10,11 @@ from nulltest.base.errors import InputError, suggestion
 from nulltest.results.paired import Delay
 from nulltest.results.turns.figures import METRICS, MISSED_BY_LENGTH
 
-WER, INVENTED = "wer", "inventedPerMinute"
+WER, INVENTED, LOOPS = "wer", "inventedPerMinute", "loops"
+LOOP_MARGIN = 0.01  # Of the clips.
 FALSE_ALARMS, MISSES = "vadFalseAlarm", "vadMiss"
 POINTS, MS, PER_MINUTE = "points", "ms", "/min"
-UNITS = {WER: POINTS, INVENTED: PER_MINUTE, FALSE_ALARMS: POINTS, MISSES: POINTS} | {
+UNITS = {WER: POINTS, LOOPS: POINTS, INVENTED: PER_MINUTE, FALSE_ALARMS: POINTS, MISSES: POINTS} | {
     name.value: MS if isinstance(metric, Delay) else POINTS if metric.is_share else PER_MINUTE
     for name, metric in METRICS.items()
 }
@@ -23,6 +24,7 @@ _FORM = re.compile(r"(?:(\w+)\s*=)?\s*([-+.\de]+)\s*(points?|ms|/min)?")
 class Margin(NamedTuple):
     size: float  # In the figure's own unit, so a fraction where the user gave points.
     must_be_shown: bool
+    allows_worse: bool  # A figure that is shown to be worse passes, if it is also shown to be inside.
 
 
 class Asked(NamedTuple):
@@ -51,9 +53,11 @@ def margins_for(asked: Sequence[Asked], ties: Mapping[str, float]) -> dict[str, 
     sizes = {one.figure or one.unit: one.size for one in asked}
     return {
         name: Margin(
-            size=sizes.get(name, sizes.get(UNITS[name], tie)),
+            # A loop is many errors, so a margin in points of WER is far too wide for the share of looped clips.
+            size=sizes.get(name, tie if name == LOOPS else sizes.get(UNITS[name], tie)),
             # Turns of one length are too few to be held to a margin unasked.
             must_be_shown=name in sizes or name not in MISSED_BY_LENGTH,
+            allows_worse=name in sizes or name != LOOPS,
         )
         for name, tie in ties.items()
     }

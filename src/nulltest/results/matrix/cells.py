@@ -9,7 +9,7 @@ from nulltest.results.matrix.measures import MeasureChange
 from nulltest.results.matrix.records import FrameErrors
 from nulltest.results.paired import Change
 from nulltest.results.plain import Inline, Record
-from nulltest.results.word_errors import FinalLatency, WordErrors
+from nulltest.results.word_errors import FinalLatency, LoopChange, WordErrors
 from nulltest.scoring.verdicts import Cause, Verdict
 
 INVENTED_MARGIN = 1.0  # In words a minute.
@@ -28,7 +28,7 @@ class InventedDelta(Record):
 
 
 class Difference(Record, kw_only=True):
-    """In WER or, where nobody speaks, in invented words a minute."""
+    """In judged WER or, where nobody speaks, in invented words a minute."""
 
     of_words: Inline[WerDelta | None] = None
     of_invented: Inline[InventedDelta | None] = None
@@ -73,6 +73,7 @@ class Difference(Record, kw_only=True):
 class Judgement(Difference, kw_only=True):
     rests_on_loops: bool | None  # The verdict would differ without the clips on which the recognizer looped.
     without_loops: Difference | None = None
+    loop_change: LoopChange | None = None  # If either arm looped.
 
 
 class Invented(Record):
@@ -90,6 +91,7 @@ class Figures(WordErrors, kw_only=True):
     clips: int  # Those that were scored.
     failed_clips: int
     loops: int
+    judged_wer: float | None  # With each loop cut short. Changes and verdicts are of this.
     change: Inline[Judgement]  # From the baseline.
     against_raw: Judgement | None = None  # If raw is not the baseline.
     invented: Inline[Invented | None] = None  # Where nobody speaks.

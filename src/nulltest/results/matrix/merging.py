@@ -112,7 +112,7 @@ def _joined(runs: Sequence[Stored]) -> tuple[MatrixRun, list[MatrixRow]]:
             for row in own:
                 row.backend = name
                 control = row.control or own_raw[_place(row)].as_control()
-                row.control = None if control == raw[_place(row)].as_control() else control
+                row.control = None if control.agrees_with(raw[_place(row)].as_control()) else control
             if any(row.control for row in own):
                 controlled.append(name)
         if controlled:
@@ -204,4 +204,8 @@ def _same_result(one: MatrixRow, other: MatrixRow) -> bool:
     measures = ((one.measure(key), other.measure(key)) for key in MEASURES)
     gaps = (abs(ours - theirs) for ours, theirs in measures if ours is not None and theirs is not None)
     texts = {one.hypothesis, other.hypothesis} - {""}
-    return one.as_control() == other.as_control() and len(texts) < 2 and max(gaps, default=0) < _SAME_MEASURE
+    return (
+        one.as_control().agrees_with(other.as_control())
+        and len(texts) < 2
+        and max(gaps, default=0) < _SAME_MEASURE
+    )

@@ -74,6 +74,17 @@ class Control(WordErrors, kw_only=True):
     """What the raw row of a merged row's own run counted."""
 
     loop: bool | None
+    loop_errors: int | None = None
+
+    def agrees_with(self, other: Self) -> bool:
+        """A loop that one of them could not measure is no difference."""
+        measured = {self.loop_errors, other.loop_errors} - {None}
+        counts = attrgetter(*WordErrors.__struct_fields__)
+        return (
+            counts(self) == counts(other)
+            and len(measured) < 2
+            and (bool(measured) or self.loop == other.loop)
+        )
 
 
 if TYPE_CHECKING:
@@ -169,15 +180,17 @@ def read_matrix_folder(path: Path, lean: bool = False) -> tuple[MatrixRun, list[
     """`lean` rows take a quarter less memory, and serve only for a summary."""
     run = read_run(path, MatrixRun)
     name = folder.PACKED_ROWS if (path / folder.PACKED_ROWS).exists() else folder.ROWS
-    return run, read_rows(path / name, MatrixRow, run.rows, _compacting(lean))
+    return run, read_rows(path / name, MatrixRow, run.rows, _compacting(run, lean))
 
 
-def _compacting(lean: bool) -> Callable[[MatrixRow], MatrixRow]:
+def _compacting(run: MatrixRun, lean: bool) -> Callable[[MatrixRow], MatrixRow]:
     """Makes rows share their equal values, such as the reference."""
     firsts: dict[Place, MatrixRow] = {}
 
     def compact(row: MatrixRow) -> MatrixRow:
         _share(row, firsts.setdefault((row.id, row.condition), row))
+        if row.loop and row.loop_errors is None:
+            row.measure_loop(run.language, run.normalizer)
         if lean:
             _drop_unsummarized(row)
         return row

@@ -22,9 +22,11 @@ from nulltest.results.plain import Record, extended
 from nulltest.results.records import ConditionRecord, EngineRecord
 from nulltest.results.word_errors import (
     FinalLatency,
+    LoopChange,
     WordErrors,
+    compare_words,
+    judged_wer,
     total_counts,
-    without_loops,
     word_error_rate,
 )
 from nulltest.scoring.sequential import share_of
@@ -33,7 +35,7 @@ from nulltest.scoring.verdicts import Comparison
 Conditions: TypeAlias = Sequence[ConditionRecord]
 
 INVENTED_RATE: Rate[MatrixRow] = Rate(
-    MatrixRow.errors, lambda row: row.seconds / 60, INVENTED_MARGIN, counts_without_whole=True
+    MatrixRow.judged_errors, lambda row: row.seconds / 60, INVENTED_MARGIN, counts_without_whole=True
 )
 _NO_CHANGE = Change(
     delta=None, interval=None, verdict=None, cause=None, clusters=None, more_audio_seconds=None
@@ -50,17 +52,18 @@ class Contest:
     seconds: float
 
     def compared(self, family: int) -> Comparison:
-        return self.paired.compare(self.metric, family / self.share)
+        return compare_words(self.paired, self.metric, family / self.share).words
 
     def judged(self, family: int) -> Judgement:
         speechless = self.metric is INVENTED_RATE
-        whole = self.compared(family)
-        rest = without_loops(self.paired, self.metric, family / self.share)
+        found = compare_words(self.paired, self.metric, family / self.share)
+        rest = found.without_loops
         return Judgement.of(
-            Change.of(whole, self.seconds),
+            Change.of(found.words, self.seconds),
             speechless,
-            rests_on_loops=rest is not None and rest.verdict != whole.verdict,
+            rests_on_loops=found.rests_on_loops,
             without_loops=Difference.of(Change.of(rest, self.seconds), speechless) if rest else None,
+            loop_change=LoopChange.of(found.loops),
         )
 
 
@@ -95,14 +98,17 @@ class Tally:
         }
         change = judged.pop(self._run.baseline, Judgement.of(_NO_CHANGE, speechless, rests_on_loops=None))
         change.of_words = change.wer  # Every cell has these keys, even where nobody speaks.
+        errors = WordErrors.of(total_counts(scored))
+        loops = sum(1 for row in scored if row.loop)
         return extended(
-            WordErrors.of(total_counts(scored)),
+            errors,
             Totals,
             status=status,
             reason=reason,
             clips=len(scored),
             failed_clips=len(failed),
-            loops=sum(1 for row in scored if row.loop),
+            loops=loops,
+            judged_wer=judged_wer(scored) if loops else errors.wer,
             change=change,
             against_raw=judged.get(RAW),
             invented=Invented(_invented_per_minute(scored)) if speechless else None,

@@ -6,7 +6,7 @@ import msgspec
 
 from nulltest.results.paired import Change
 from nulltest.results.plain import Record
-from nulltest.results.word_errors import WerChange
+from nulltest.results.word_errors import LoopChange, WerChange
 
 Advice: TypeAlias = Literal["tuned", "preset", "nothing"]
 Shortfall: TypeAlias = Literal["cutoffs", "latency", "turns"]
@@ -27,6 +27,7 @@ class WordTotals(Record):
 class WordArm(Record, kw_only=True):
     backend: str
     wer: Figure
+    judged_wer: Figure | None = None  # With each loop cut short. The first tunings judged the plain figure.
     loops: int
     failed: bool
     conditions: dict[str, WordTotals]
@@ -40,6 +41,7 @@ class RecognizerFeed(Record, kw_only=True):
     backend: str
     challenger: str | None
     trial: WerChange | None  # Of the challenger against raw.
+    loop_change: LoopChange | None = None  # In that trial, if either looped.
     speakers: tuple[int, int]  # How many chose, and how many were held out.
     choosing: list[WordArm]
     held_out: list[WordArm]  # Raw, then any challenger.

@@ -46,11 +46,14 @@ def sweep_file(totals: Values) -> bytes:
 
 def read_turns(folder: Path) -> StoredTurns:
     run = read_run(folder, TurnRun)
+    pipelines = read_rows(folder / _file_name(PIPELINE_ROWS, run), PipelineRow, run.rows.pipelines)
+    for row in filter(PipelineRow.has_unmeasured_loop, pipelines):
+        row.measure_loop(run.language, run.normalizer)
     return StoredTurns(
         run,
         read_rows(folder / _file_name(TRUTH_ROWS, run), TruthRow, run.rows.truths),
         read_rows(folder / _file_name(TURN_ROWS, run), TurnRow, run.rows.turns, decode=_turn_row),
-        read_rows(folder / _file_name(PIPELINE_ROWS, run), PipelineRow, run.rows.pipelines),
+        pipelines,
     )
 
 

@@ -14,9 +14,11 @@ from nulltest.results.turns.rows import Pipeline, PipelineRow
 from nulltest.results.turns.scopes import CellStatus, Scope, cell_status, is_rival, scopes_of
 from nulltest.results.word_errors import (
     FinalLatency,
+    LoopChange,
     WordErrors,
+    compare_words,
+    judged_wer,
     total_counts,
-    without_loops,
     word_error_rate,
 )
 from nulltest.scoring.verdicts import Cause, Verdict
@@ -28,6 +30,7 @@ class AgainstEnhanced(Record, kw_only=True):
     delta: float | None = msgspec.field(name="werDelta")
     interval: tuple[float, float] | None = msgspec.field(name="werDeltaInterval")
     verdict: Verdict | None
+    loop_change: LoopChange | None = None  # If either arm looped.
 
 
 class PipelineChange(AgainstEnhanced, kw_only=True):
@@ -51,6 +54,7 @@ class PipelineCell(Record, kw_only=True):
     clips: int
     failed_clips: int
     loops: int
+    judged_wer: float | None  # With each loop cut short. Changes and verdicts are of this.
     errors: Inline[WordErrors]
     against_raw: Inline[PipelineChange]
     against_enhanced: AgainstEnhanced | None = None
@@ -75,15 +79,16 @@ def pipeline_cells(run: TurnRun, rows: Sequence[PipelineRow], cluster_by: Cluste
         if not any(row.is_scored() for row in own):
             return _NO_CHANGE
         pairs = paired(own, scope.rows_of(by_arm.get(baseline, [])), PipelineRow.is_scored, cluster_by)
-        found = pairs.compare(wer, scope.family)
-        rest = without_loops(pairs, wer, scope.family)
+        compared = compare_words(pairs, wer, scope.family)
+        found = compared.words
         return PipelineChange(
             delta=found.delta,
             interval=found.interval,
             verdict=found.verdict,
             cause=found.cause,
             clusters=found.clusters,
-            rests_on_loops=rest is not None and rest.verdict != found.verdict,
+            rests_on_loops=compared.rests_on_loops,
+            loop_change=LoopChange.of(compared.loops),
         )
 
     def cell(arm: _Arm, scope: Scope) -> PipelineCell:
@@ -94,7 +99,10 @@ def pipeline_cells(run: TurnRun, rows: Sequence[PipelineRow], cluster_by: Cluste
         if arm.pipeline == "split":
             other = change(own, arm._replace(pipeline="enhanced"), scope)
             found.against_enhanced = AgainstEnhanced(
-                delta=other.delta, interval=other.interval, verdict=other.verdict
+                delta=other.delta,
+                interval=other.interval,
+                verdict=other.verdict,
+                loop_change=other.loop_change,
             )
         return found
 
@@ -115,6 +123,7 @@ def _totalled(arm: _Arm, scope: Scope, rows: Sequence[PipelineRow]) -> PipelineC
         clips=len(scored),
         failed_clips=len(failed),
         loops=sum(1 for row in scored if row.loop),
+        judged_wer=judged_wer(scored),
         errors=WordErrors.of(total_counts(scored)),
         against_raw=_NO_CHANGE,
         segments=sum(row.segments or 0 for row in rows),

@@ -8,7 +8,7 @@ import numpy as np
 
 from nulltest.results.tune.feeds import RecognizerFeed, WordArm, WordTotals
 from nulltest.results.tune.trial import trial
-from nulltest.results.word_errors import WerChange
+from nulltest.results.word_errors import LoopChange, WerChange, heeding_loops
 from nulltest.run.engine import Engine
 from nulltest.run.forecast import announce_sending
 from nulltest.run.streams import Stream
@@ -19,7 +19,7 @@ from nulltest.scoring.words import align
 from nulltest.studies.tune.contest import Contest
 from nulltest.studies.tune.halves import Half, Halves
 
-_COLUMNS = _ERRORS, _WORDS, _LOOPS = range(3)
+_COLUMNS = _ERRORS, _JUDGED, _WORDS, _LOOPS, _CLIPS = range(5)
 
 
 @dataclass(frozen=True)
@@ -33,20 +33,25 @@ class WordChoice:
         """The backend, and the evidence. Raw is the first of `backends`."""
         raw, weights = backends[0], self.contest.weights
         choosing = self._tables("Words: choosing", halves.choosing, backends)
-        counts = {backend: _errors(table) for backend, table in choosing.items()}
+        counts = {backend: _judged(table) for backend, table in choosing.items()}
         challenger = fewest_errors(counts.pop(raw), counts, weights)
         held_out = self._tables(
             "Words: held out", halves.held_out, [raw, challenger] if challenger else [raw]
         )
-        judged = None
+        judged = loops = None
         if challenger:
-            own, baseline = _errors(held_out[challenger]), _errors(held_out[raw])
-            judged = trial(own, baseline, weights, self.contest.family, self.margin)
+            own, baseline, family = held_out[challenger], held_out[raw], self.contest.family
+            if np.nansum(own[_LOOPS]) or np.nansum(baseline[_LOOPS]):
+                loops = trial(_loops(own), _loops(baseline), weights, family, margin=0)
+            judged = heeding_loops(
+                trial(_judged(own), _judged(baseline), weights, family, self.margin), loops
+            )
         chosen = challenger if challenger and wins(judged) else raw
         return chosen, RecognizerFeed(
             backend=chosen.id,
             challenger=challenger.id if challenger else None,
             trial=WerChange.of(judged, halves.held_out.seconds()) if judged else None,
+            loop_change=LoopChange.of(loops),
             speakers=halves.sizes(),
             choosing=self._arms(choosing, halves.choosing),
             held_out=self._arms(held_out, halves.held_out),
@@ -56,7 +61,10 @@ class WordChoice:
         heard = stream.transcript(self.recognizer).text
         alignment = align(stream.item.clip.reference or "", heard, self.normalizer)
         counts = alignment.counts
-        return np.array([counts.errors, counts.ref_words, alignment.is_loop], dtype=np.float64)
+        looped = alignment.loop_errors() or 0
+        return np.array(
+            [counts.errors, counts.errors - looped, counts.ref_words, looped > 0, 1], dtype=np.float64
+        )
 
     def _tables(self, title: str, half: Half, backends: Sequence[Engine]) -> dict[Engine, Values]:
         announce_sending(self.contest.session, half.inputs, backends, [self.recognizer])
@@ -70,7 +78,8 @@ class WordChoice:
         return [
             WordArm(
                 backend=backend.id,
-                wer=self.contest.figure(_errors(table)),
+                wer=self.contest.figure(Counts(table[_ERRORS], table[_WORDS])),
+                judged_wer=self.contest.figure(_judged(table)),
                 loops=int(np.nansum(table[_LOOPS])),
                 failed=bool(np.isnan(table).any()),
                 conditions={
@@ -81,5 +90,9 @@ class WordChoice:
         ]
 
 
-def _errors(table: Values) -> Counts:
-    return Counts(table[_ERRORS], table[_WORDS])
+def _judged(table: Values) -> Counts:
+    return Counts(table[_JUDGED], table[_WORDS])
+
+
+def _loops(table: Values) -> Counts:
+    return Counts(table[_LOOPS], table[_CLIPS])
