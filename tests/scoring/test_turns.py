@@ -1,5 +1,6 @@
 """Timelines worked out by hand. Times are in seconds, and a frame lasts 100 ms."""
 
+import dataclasses
 import math
 
 import numpy as np
@@ -114,6 +115,42 @@ def test_an_agent_that_pauses_within_a_reply_makes_one_reply():
     assert found.agent_seconds == 9
     in_the_pause, in_the_wait = (scored(truth, [*turns, blip]) for blip in ((6.2, 6.5), (11, 11.3)))
     assert (in_the_pause.interrupted_replies, in_the_wait.interrupted_replies) == (1, 0)
+
+
+def test_the_greeting_is_a_reply_and_a_parting_word_is_none():
+    truth = timeline([(6, 7)], [(14, 15)], agent=[(1, 4), (9, 12), (17, 17.3)])
+    found = scored(truth, [(2, 2.8), (6, 7), (14, 15)], barge_in_ms=500)
+    assert (found.replies, found.interrupted_replies) == (2, 1)
+
+
+def test_the_tail_of_the_callers_own_word_does_not_interrupt_the_reply_under_it():
+    truth = timeline([(4, 4.3)], agent=[(3, 8)])
+    tail, held = (scored(truth, [(4, end)], barge_in_ms=500) for end in (4.7, 5.2))
+    assert (tail.replies, tail.interrupted_replies, held.interrupted_replies) == (2, 0, 1)
+
+
+def test_speech_that_nobody_transcribed_makes_no_false_start():
+    known = timeline(agent=[(3, 12)])
+    unknown = dataclasses.replace(known, scored=spans_from_seconds([(0, 5), (5.4, 30)]))
+    found = [scored(truth, [(5.2, 5.7)], barge_in_ms=500) for truth in (known, unknown)]
+    counts = [(each.false_starts, each.false_barge_ins, each.interrupted_replies) for each in found]
+    assert counts == [(1, 1, 1), (0, 0, 0)]
+
+
+def test_a_turn_that_the_next_follows_at_once_is_not_said_to_never_end():
+    found = scored(timeline([(1, 2)], [(2.4, 3)]), [(1, 2), (2.4, 3)])
+    assert (found.endable_turns, found.unended_turns) == (1, 0)
+
+
+def test_a_turn_that_a_held_open_endpointer_swallows_never_ends_and_has_no_delays():
+    found = scored(timeline([(5, 6)], [(12, 13)], agent=[(1, 4), (8, 11)]), [(0, 30)])
+    assert (found.unended_turns, found.interrupted_replies, found.missed_turns, found.cut_turns) == (
+        2,
+        2,
+        0,
+        0,
+    )
+    assert found.latencies_ms == found.onset_delays_ms == [None, None]
 
 
 @given(

@@ -45,7 +45,7 @@ def count_faults(
 ) -> Values:
     """A row of COLUMNS for each endpointer."""
     exact, levels = scores.astype(np.float64), volumes.astype(np.float64)
-    reply_starts, reply_ends = np.array(truth.replying, dtype=np.float64).reshape(-1, 2).T
+    stoppable = functools.cache(truth.stoppable)
 
     @functools.cache
     def runs(threshold: float, leave: float, min_volume: float) -> tuple[Values, Values, Values, Values]:
@@ -57,7 +57,9 @@ def count_faults(
         onset, quiet = switching_runs(np.frombuffer(high), np.frombuffer(low))
         found = endings(truth, onset * block, quiet * block, (quiet + silence) * block, clock)
         started = np.append((onset + start) * block, math.inf)
+        reply_starts, reply_ends = stoppable(start * block)
         stops = started[np.searchsorted(quiet * block, reply_starts, "right")] - 1 < reply_ends
+        stops &= reply_starts < reply_ends
         waits = found.latency_ms[~np.isnan(found.latency_ms)]
         faults = (int(np.count_nonzero(each)) for each in (found.cut, found.missed, found.unended))
         return len(truth.turns), *faults, truth.replies_with(stops), len(waits), waits.sum()

@@ -95,8 +95,8 @@ class Timeline:
 
     @functools.cached_property
     def endable(self) -> Flags:
-        """Whether the audio goes on for long enough to show that a turn never ends."""
-        return self.timed & self._scored_until(self.deadlines)
+        """Whether the audio and the caller's silence last long enough to show that a turn never ends."""
+        return self.timed & self._scored_until(self.deadlines) & (self.deadlines - self.ends >= _ROOM_TO_END)
 
     def _scored_until(self, places: Values) -> Flags:
         return np.asarray(_within(self.scored, self.ends, places) > places - self.ends - 1)
@@ -107,12 +107,20 @@ class Timeline:
 
     @functools.cached_property
     def idle(self) -> Spans:
-        edges = [0, *(edge for span in self.padded for edge in span), self.length]
-        return intersection(union(zip(edges[::2], edges[1::2], strict=True)), self.scored)
+        return intersection(_outside(self.padded, self.length), self.scored)
+
+    @functools.cached_property
+    def unscored(self) -> Spans:
+        return _outside(self.scored, self.length)
+
+    @functools.cached_property
+    def busy(self) -> Spans:
+        """Where the caller has a turn or, for all that the labels say, may have one."""
+        return union([*self.padded, *self.unscored])
 
     @functools.cached_property
     def replying(self) -> Spans:
-        """The idle time in which the agent speaks, with its short pauses."""
+        """The idle time in which the agent speaks, with its short pauses, but not a lone "mm-hm" or "bye"."""
         if self.agent is None:
             return self.idle
         spoken = intersection(self.agent, self.idle)
@@ -121,7 +129,21 @@ class Timeline:
             for (_, end), (start, _) in itertools.pairwise(spoken)
             if start - end < _PAUSE_IN_REPLY and self._turns_before(end) == self._turns_before(start)
         )
-        return intersection(union([*spoken, *pauses]), self.idle)
+        spans = intersection(union([*spoken, *pauses]), self.idle)
+        replies = (
+            tuple(own) for _, own in itertools.groupby(spans, lambda span: self._turns_before(span[0]))
+        )
+        return tuple(span for reply in replies if _size(reply) >= _LEAST_REPLY for span in reply)
+
+    def stoppable(self, needed: float) -> tuple[Values, Values]:
+        """The starts and ends of `replying`, for an endpointer that interrupts after `needed` samples.
+
+        One that is still open from the caller's own speech must stay open that much longer to be at fault.
+        """
+        starts, ends = np.array(self.replying, dtype=np.float64).reshape(-1, 2).T
+        over = np.array([-math.inf, *(end for _, end in self.busy)])
+        last_over = over[np.searchsorted(over, starts, "right") - 1]
+        return np.minimum(np.maximum(starts, last_over + needed - 1), ends), ends
 
     @functools.cached_property
     def reply_numbers(self) -> Values:
@@ -151,6 +173,11 @@ def split_into_turns(speech: Spans, agent: Spans | None, gap: float) -> tuple[Sp
 
 def _within(spans: Spans, starts: Values, ends: Values) -> Values:
     return covered_before(spans, ends) - covered_before(spans, starts)
+
+
+def _outside(spans: Spans, length: int) -> Spans:
+    edges = [0, *(edge for span in spans for edge in span), length]
+    return union(zip(edges[::2], edges[1::2], strict=True))
 
 
 def _size(spans: Spans) -> int:
@@ -275,7 +302,7 @@ def _onset_delays_ms(truth: Timeline, openings: Openings, found: Endings, clock:
 def _unprompted(truth: Timeline, since: Values, decided: Values, during: Spans) -> Flags:
     """Which decisions fell in `during`, with none of the caller's speech behind them."""
     return np.asarray(
-        (_within(truth.padded, since, decided) == 0) & (_within(during, decided - 1, decided) > 0)
+        (_within(truth.busy, since, decided) == 0) & (_within(during, decided - 1, decided) > 0)
     )
 
 
@@ -283,8 +310,9 @@ def _interrupted_replies(truth: Timeline, openings: Openings) -> int:
     stopping = _spans(
         openings.interrupted - 1, np.maximum(openings.quiet, openings.interrupted), truth.length
     )
-    starts, ends = np.array(truth.replying, dtype=float).reshape(-1, 2).T
-    return truth.replies_with(_within(stopping, starts, ends) > 0)
+    stops = np.isfinite(openings.interrupted)
+    needed = min(openings.interrupted[stops] - openings.interrupting[stops], default=0)
+    return truth.replies_with(_within(stopping, *truth.stoppable(needed)) > 0)
 
 
 def _spans(starts: Values, ends: Values, length: int) -> Spans:
