@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from nulltest.base.errors import InputError, Unavailable, suggestion
 from nulltest.base.hashes import generator
 from nulltest.base.yamlfile import Place, Strict, plain_key, read_yaml, validate
 from nulltest.conditions.signal import Context, Signal, Step
+from nulltest.conditions.speech import callers_speech, level_while
 from nulltest.conditions.steps import STEPS
 from nulltest.conditions.steps.level import NoSpeech
 from nulltest.data.corpus import Clip
@@ -49,8 +50,8 @@ class Condition:
         return any(isinstance(step, NoSpeech) for _, step in self.steps)
 
     @property
-    def reads_labels(self) -> bool:
-        return any(step.reads_labels for _, step in self.steps)
+    def finds_speech(self) -> bool:
+        return any(step.finds_speech for _, step in self.steps)
 
     @functools.cached_property
     def outside_code(self) -> list[object]:
@@ -80,11 +81,14 @@ class Condition:
         clip = self.staged(clip)
         signal = Signal(clip.load(), far_end=clip.far_end(), ignores_offset=clip.source.ignores_offset)
         rate, length = signal.audio.rate, len(signal.audio)
+        speech = callers_speech(clip, signal.audio) if self.finds_speech else ()
         seen: Counter[str] = Counter()
         for kind, step in self.steps:
             rng = generator(seed, clip.id, kind, seen[kind])
             seen[kind] += 1
-            signal = step.apply(signal, Context(clip, rate, length, sounds, rng)).unclipped()
+            if step.finds_speech and signal.speech_level is None:
+                signal = replace(signal, speech_level=level_while(speech, signal.audible()))
+            signal = step.apply(signal, Context(clip, rate, length, sounds, rng, speech)).unclipped()
         return signal
 
 

@@ -11,6 +11,7 @@ from nulltest.audio.samples import Audio
 from nulltest.base.yamlfile import Strict
 from nulltest.data.corpus import Clip
 from nulltest.data.sounds import Sounds
+from nulltest.scoring.frames import Spans
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,15 @@ class Context:
     clip_length: int
     sounds: Sounds
     rng: np.random.Generator
+    speech: Spans = ()  # The caller's, on the labels' clock, for a step that `finds_speech`.
 
 
 class Step(Strict):
     """One degradation. It adds no delay and keeps the duration, so that labels still fit."""
 
     draws_from: ClassVar[tuple[Literal["noise", "voices", "rooms"], ...]] = ()
-    reads_labels: ClassVar[bool] = False  # If so, other labels make other audio.
+    # It goes by when the caller speaks, and gets their level over that time alone. Other labels make other audio.
+    finds_speech: ClassVar[bool] = False
 
     def staged(self, clip: Clip) -> Clip:
         """The clip with any change to the agent's side, which a study must know of. A second call changes nothing."""

@@ -57,7 +57,7 @@ class Input:
             drawn_from,
             self.seed if steps else None,
         ]
-        if clip.labels and isinstance(self.condition, Condition) and self.condition.reads_labels:
+        if clip.labels and isinstance(self.condition, Condition) and self.condition.finds_speech:
             recipe.append(clip.labels.speech)
         return recipe
 

@@ -7,7 +7,7 @@ from nulltest.conditions.steps.caller import CallerDrops, SecondCaller
 from nulltest.conditions.steps.codec import Codec
 from nulltest.conditions.steps.echo import Echo
 from nulltest.conditions.steps.handset import Suppress
-from nulltest.conditions.steps.level import Clipping, Gain, Level, NoSpeech
+from nulltest.conditions.steps.level import CallerLevel, Clipping, Gain, Level, NoSpeech
 from nulltest.conditions.steps.loss import PacketLoss
 from nulltest.conditions.steps.mixing import Babble, Competing, Noise
 from nulltest.conditions.steps.resample import Resample
@@ -35,6 +35,7 @@ STEPS: dict[str, type[Step]] = {
     "packet_loss": PacketLoss,
     "gain": Gain,
     "level": Level,
+    "caller_level": CallerLevel,
     "clipping": Clipping,
     "no_speech": NoSpeech,
 }

@@ -14,7 +14,11 @@ _LOOP_S = 300  # A programme or a playlist starts again after this long.
 _COMPRESSION_RATIO = 4
 
 
-class RoomTalker(Mix):
+class _Background(Mix):
+    finds_speech = True
+
+
+class RoomTalker(_Background):
     """One other talker across a measured room, for the whole clip."""
 
     draws_from = ("voices", "rooms")
@@ -25,7 +29,7 @@ class RoomTalker(Mix):
         return self._mixed(signal, talk, at_active_level, competing=speaker, room=room)
 
 
-class PassingVoices(Mix):
+class PassingVoices(_Background):
     """People who come, talk and go, one at a time, across a measured room. Each has the level while speaking."""
 
     draws_from = ("voices", "rooms")
@@ -50,7 +54,7 @@ class PassingVoices(Mix):
         return self._mixed(signal, heard, at_active_level, passing=speakers, visitSamples=visits, room=room)
 
 
-class Television(Mix):
+class Television(_Background):
     """Changing voices and music, compressed as broadcasts are, from a small loudspeaker across a measured room."""
 
     draws_from = ("voices", "rooms")
@@ -63,7 +67,7 @@ class Television(Mix):
         return self._mixed(signal, heard, at_active_level, television=speakers, room=room)
 
 
-class Music(Mix):
+class Music(_Background):
     """Music made by formula, for the whole clip. Its level is its RMS, as for noise."""
 
     def apply(self, signal: Signal, context: Context) -> Signal:

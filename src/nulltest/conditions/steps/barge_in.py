@@ -13,8 +13,8 @@ from pydantic import Field
 
 from nulltest.audio.activity import sounding
 from nulltest.audio.samples import Audio
-from nulltest.conditions.pauses import callers_speech
 from nulltest.conditions.signal import Context, Signal, Step
+from nulltest.conditions.speech import callers_speech
 from nulltest.conditions.steps.mixing import faded, looped
 from nulltest.data.corpus import Clip
 from nulltest.scoring.frames import LABEL_RATE, Labels, Spans, intersection, spans_from_seconds, union
@@ -27,7 +27,7 @@ _FADE_S = 0.01
 class BargeIn(Step):
     """Needs the agent's own channel. It is heard on the caller's side only through an `echo` step."""
 
-    reads_labels = True
+    finds_speech = True
     overlap_ms: float = Field(default=2000, ge=0, le=60_000)  # The agent also stops when the caller pauses.
 
     def staged(self, clip: Clip) -> Clip:

@@ -1,16 +1,14 @@
 """The caller changes in mid-call. The words and their times do not, so labels and references stay true."""
 
-from dataclasses import replace
-
 import numpy as np
 from pydantic import Field
 
 from nulltest.audio.levels import from_db
 from nulltest.audio.pieces import PIECE
 from nulltest.audio.samples import Audio, Samples
-from nulltest.conditions.pauses import callers_speech, pause_near, silences
 from nulltest.conditions.signal import Context, Signal, Step
 from nulltest.conditions.sources.revoicing import pitches, revoiced
+from nulltest.conditions.speech import pause_near, silences
 from nulltest.scoring.frames import Spans
 
 _RAMP_S = 0.02
@@ -21,7 +19,7 @@ _HIGH_VOICE_HZ = 160  # Between men's usual pitch and women's.
 
 
 class _Change(Step):
-    reads_labels = True
+    finds_speech = True
     after: float = Field(default=0.5, gt=0, lt=1)  # The share of the caller's speech that comes first.
 
 
@@ -31,10 +29,10 @@ class CallerDrops(_Change):
     db: float = Field(default=12, ge=0, le=60)
 
     def apply(self, signal: Signal, context: Context) -> Signal:
-        audio, speech = signal.audible(), callers_speech(context.clip)
+        audio, speech = signal.audible(), context.speech
         start = pause_near(self.after, speech, audio)
         changed = _scaled_from(start, audio, from_db(-self.db), speech, context.rng)
-        return replace(signal.becomes(changed, dropsAtSample=start), speech_level=signal.level())
+        return signal.becomes(changed, dropsAtSample=start)
 
 
 class SecondCaller(_Change):
@@ -43,7 +41,7 @@ class SecondCaller(_Change):
     db: float = Field(default=-6, ge=-60, le=30)
 
     def apply(self, signal: Signal, context: Context) -> Signal:
-        audio, speech, level = signal.audible(), callers_speech(context.clip), signal.level()
+        audio, speech, level = signal.audible(), context.speech, signal.level()
         start = pause_near(self.after, speech, audio)
         rest = Audio(audio.samples[start:], audio.rate)
         track = pitches(rest, level / from_db(_VOICED_WITHIN_DB))
@@ -53,7 +51,7 @@ class SecondCaller(_Change):
         joined = np.concatenate([audio.samples[:start], revoiced(rest, track, pitch, formants).samples])
         changed = _scaled_from(start, Audio(joined, audio.rate), from_db(self.db), speech, context.rng)
         drawn = {"secondCallerAtSample": start, "pitch": round(pitch, 3), "formants": round(formants, 3)}
-        return replace(signal.becomes(changed, **drawn), speech_level=level)
+        return signal.becomes(changed, **drawn)
 
 
 def _scaled_from(start: int, audio: Audio, gain: float, speech: Spans, rng: np.random.Generator) -> Audio:

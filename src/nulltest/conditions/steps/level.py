@@ -24,6 +24,15 @@ class Level(Step):
         return signal.at_level(from_db(self.dbfs))
 
 
+class CallerLevel(Step):
+    """Changes no audio. Later steps set their sounds against the caller's level while speaking."""
+
+    finds_speech = True
+
+    def apply(self, signal: Signal, context: Context) -> Signal:
+        return signal
+
+
 class Clipping(Step):
     """Raises the speech to an active level, and cuts off what then passes full scale."""
 

@@ -5,7 +5,7 @@ The SNR is the speech's active level over a tone's RMS while it sounds.
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -13,8 +13,8 @@ from pydantic import Field
 
 from nulltest.audio.levels import from_db
 from nulltest.audio.samples import Audio
-from nulltest.conditions.pauses import callers_speech, silences
 from nulltest.conditions.signal import Context, Signal, Step
+from nulltest.conditions.speech import silences
 
 Plan = Literal["north_america", "uk", "europe", "france", "japan"]
 # The frequencies, and the seconds on and off in turn, from the national tone lists of ITU-T E.180.
@@ -39,12 +39,12 @@ class _Tone:
 
 
 class _Tones(Step):
-    reads_labels = True
+    finds_speech = True
     snr_db: float = Field(default=0, ge=-60, le=100)
 
     def _rooms(self, signal: Signal, context: Context) -> list[tuple[float, float]]:
         audio = signal.audio
-        free = silences(callers_speech(context.clip), audio, _MARGIN_S, _LEAST_ROOM_S)
+        free = silences(context.speech, audio, _MARGIN_S, _LEAST_ROOM_S)
         return [(start / audio.rate, end / audio.rate) for start, end in free or [(0, len(audio))]]
 
     def _sounded(self, signal: Signal, tones: list[_Tone], **drawn: Any) -> Signal:
@@ -56,7 +56,7 @@ class _Tones(Step):
             place += (
                 level / from_db(self.snr_db) * wave * np.minimum(np.minimum(time, time[::-1]) / _EDGE_S, 1)
             )
-        return replace(signal.becomes(Audio(samples, rate), **drawn, tones=len(tones)), speech_level=level)
+        return signal.becomes(Audio(samples, rate), **drawn, tones=len(tones))
 
 
 class Ringback(_Tones):
