@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nulltest.audio.samples import Samples
-from nulltest.engines.driver import Driver
+from nulltest.engines.driver import Driver, takes_far_end
 from nulltest.engines.mixing import blend
 from nulltest.live.engines import delay_of, live_backends
 from nulltest.live.resampling import PromptResampler
@@ -46,6 +46,7 @@ class Feeds:
         self._heard = _Pass(first, self._heard_wet != 1 or (second is first and self._passed_wet != 1))
         self._passed = self._heard if second is first else _Pass(second, self._passed_wet != 1)
         self._may_lag = second is not None and second is not first
+        self.takes_far_end = any(takes_far_end(each) for each in (first, second) if each is not None)
 
     def reset(self, rate: int) -> None:
         for each in dict.fromkeys((self._heard, self._passed)):

@@ -108,6 +108,15 @@ class FrontEnd:
     def detector_rate(self) -> int:
         return self._rate
 
+    @property
+    def takes_far_end(self) -> bool:
+        return self._detector_takes_far_end or self._feeds.takes_far_end
+
+    @property
+    def position(self) -> float:
+        """The end of the latest frame, in seconds since the call began."""
+        return self._machine.frames * self.frame_seconds
+
     def reset(self, sample_rate: int | None = None) -> None:
         """Starts a new call, perhaps at another rate."""
         if sample_rate is not None:
@@ -128,11 +137,18 @@ class FrontEnd:
         )
         self._volume = Volume(self._rate) if settings.min_volume else None
         self._volume_counts_from = 0
-        self._machine = Machine(settings, 1000 * self.frame_seconds, self._finished if self._model else None)
+        self._machine = self._new_machine()
         self._judged = Tape((JUDGED_MS // 1000 + 1) * self._rate) if self._model else None
         self._tape, self._released = Tape((KEPT_S + _SPARE_S) * rate), 0
         self._quiet_since = 0
         self._starts, self._ends = {"turn": 0, "speech": 0}, {"turn": 0, "speech": 0}
+
+    def drop_speech(self) -> None:
+        """Forgets the speech and the turn that are under way, with no event. The call and its engines go on."""
+        frames = self._machine.frames
+        self._machine = self._new_machine()
+        self._machine.frames = self._quiet_since = frames
+        self._ends = dict.fromkeys(self._ends, self._sample(frames))
 
     def retune(self, settings: Endpointer) -> None:
         """Changes what starts and ends speech, from the next frame on. Speech that is under way goes on."""
@@ -187,6 +203,9 @@ class FrontEnd:
         self._resettable = getattr(self._detector, "id", None) == RESETTABLE
         self._detector_takes_far_end = has_far_end_parameter(self._detector.process)
         self.frame_seconds = self._size / self._rate
+
+    def _new_machine(self) -> Machine:
+        return Machine(self.settings, 1000 * self.frame_seconds, self._finished if self._model else None)
 
     def _take(self, samples: Samples, far: Samples | None, last: bool) -> Update:
         heard, passed = self._feeds.push(samples, far, last)

@@ -6,14 +6,18 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from livekit import rtc
-from livekit.agents import vad
+from livekit.agents import AgentSession, vad
 
 from nulltest.audio.samples import Samples, to_int16
 from nulltest.base.errors import InputError
-from nulltest.live.front_end import Event, Frame, FrontEnd, Update
+from nulltest.live.front_end import FrontEnd
+from nulltest.live.livekit_far_end import FarEndOutput, chain_of
+from nulltest.live.playout import FarEnd, Playout
+from nulltest.live.updates import Event, Frame, Update
 
 _SLOW_SECONDS = 0.2  # For one frame. LiveKit's own VAD warns at the same point.
 _log = logging.getLogger(__name__)
@@ -30,6 +34,8 @@ class FrontEndVAD(vad.VAD):
         self._make, self._ready = make, [first]
         self._settings = first.settings
         self._changes: dict[str, float] = {}
+        self._playout = Playout()
+        self._session: AgentSession[Any] | None = None  # Whose agent is on the playout.
         super().__init__(capabilities=vad.VADCapabilities(update_interval=first.frame_seconds))
 
     @property
@@ -44,6 +50,29 @@ class FrontEndVAD(vad.VAD):
     def min_silence_duration(self) -> float:
         """A session checks it against the silence that its turn detector needs."""
         return self._changes.get("silence_ms", self._settings.silence_ms) / 1000
+
+    def hear_far_end(self, session: AgentSession[Any]) -> None:
+        """Gives every front end the audio that the session's agent plays. Call it before the session starts."""
+        if self._session not in (None, session):
+            raise InputError(
+                "This VAD hears the agent of another session. Make a FrontEndVAD for each session."
+            )
+        self._session = session
+
+        # A session gets its output as it starts, and may greet the caller before `start` returns.
+        def join_output(_: object) -> None:
+            output = session.output.audio
+            if output is not None and not any(
+                isinstance(each, FarEndOutput) and each.playout is self._playout for each in chain_of(output)
+            ):
+                session.output.audio = FarEndOutput(self._playout, output)
+
+        def leave(_: object) -> None:
+            self._playout.stop()
+            self._session = None
+
+        session.on("speech_created", join_output)
+        session.on("close", leave)
 
     def update_options(
         self,
@@ -70,14 +99,19 @@ class FrontEndVAD(vad.VAD):
 
     def stream(self) -> vad.VADStream:
         ready = self._ready.pop() if self._ready else None
-        return _Stream(self, (lambda: ready) if ready else self._make, lambda: self._changes)
+        make = (lambda: ready) if ready else self._make
+        return _Stream(self, make, lambda: self._changes, FarEnd(self._playout))
 
 
 class _Stream(vad.VADStream):
     def __init__(
-        self, parent: vad.VAD, make: Callable[[], FrontEnd], changes: Callable[[], dict[str, float]]
+        self,
+        parent: vad.VAD,
+        make: Callable[[], FrontEnd],
+        changes: Callable[[], dict[str, float]],
+        far_end: FarEnd,
     ) -> None:
-        self._make, self._changes = make, changes
+        self._make, self._changes, self._far_end = make, changes, far_end
         super().__init__(parent)
 
     async def _main_task(self) -> None:
@@ -91,7 +125,8 @@ class _Stream(vad.VADStream):
             async for frame in self._input_ch:
                 if not isinstance(frame, rtc.AudioFrame):
                     # A session flushes while the caller may still be speaking, so this is no end of speech.
-                    await in_thread(front_end.reset)
+                    # An engine that takes a far end keeps what it has learned of the call, such as its echo.
+                    await in_thread(front_end.drop_speech if front_end.takes_far_end else front_end.reset)
                     segment = _Segment(front_end)
                     continue
                 if frame.num_channels != 1:
@@ -103,8 +138,11 @@ class _Stream(vad.VADStream):
                 if self._changes() != obeyed:
                     obeyed = self._changes()
                     await in_thread(front_end.retune, front_end.settings.model_copy(update=obeyed))
-                begun = time.perf_counter()
-                update = await in_thread(front_end.push, np.frombuffer(frame.data, np.int16))
+                begun, samples = time.perf_counter(), np.frombuffer(frame.data, np.int16)
+                far = (
+                    self._far_end.beside(len(samples), frame.sample_rate) if front_end.takes_far_end else None
+                )
+                update = await in_thread(front_end.push, samples, far)
                 self._send(segment.events(update, time.perf_counter() - begun))
         finally:
             thread.shutdown(wait=False)
@@ -120,7 +158,8 @@ class _Segment:
     def __init__(self, front_end: FrontEnd) -> None:
         self._front_end = front_end
         self._speaking = False
-        self._since = 0.0  # Where that speech or silence began.
+        self._origin = front_end.position  # LiveKit's times start again at a flush.
+        self._since = self._origin  # Where that speech or silence began.
         self._voiced_seconds = self._quiet_seconds = 0.0  # Of the latest frames in a row.
         self._unreported_seconds = 0.0  # Of work on chunks that completed no frame.
 
@@ -166,8 +205,8 @@ class _Segment:
         lasted, rate = position - self._since, self._front_end.sample_rate
         return vad.VADEvent(
             type=kind,
-            samples_index=round(position * self._front_end.detector_rate),
-            timestamp=position,
+            samples_index=round((position - self._origin) * self._front_end.detector_rate),
+            timestamp=position - self._origin,
             speech_duration=lasted if self._speaking else 0.0,
             silence_duration=0.0 if self._speaking else lasted,
             frames=[rtc.AudioFrame(to_int16(audio).tobytes(), rate, 1, len(audio))] if len(audio) else [],

@@ -11,12 +11,14 @@ import numpy as np
 from pipecat.audio.vad.vad_analyzer import VADAnalyzer, VADParams, VADState
 from pipecat.frames.frames import EndFrame, Frame, InputAudioRawFrame, VADParamsUpdateFrame
 from pipecat.processors.audio.vad_processor import VADProcessor
-from pipecat.processors.frame_processor import FrameDirection
+from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 
 from nulltest.audio.samples import Samples, to_int16
 from nulltest.base.errors import InputError
 from nulltest.live.front_end import FrontEnd
+from nulltest.live.pipecat_far_end import FarEndProcessor
 from nulltest.live.pipecat_turns import TURN_KEY, FrontEndStopStrategy, Turn
+from nulltest.live.playout import FarEnd, Playout
 
 __all__ = ["FrontEndProcessor", "FrontEndStopStrategy"]
 
@@ -42,6 +44,7 @@ class _Decided(VADAnalyzer):
 @dataclass
 class _Track:
     front_end: FrontEnd
+    far_end: FarEnd
     latest: InputAudioRawFrame
     direction: FrameDirection
     heard_until: float = 0.0  # On the processor's clock.
@@ -72,6 +75,7 @@ class FrontEndProcessor(VADProcessor):
         self._spare = [first]
         self._tracks: dict[Source, _Track] = {}
         self._unheard: set[Source] = set()
+        self._playout = Playout()
         self._turn = Turn.ENDED
         self._tuned = self._settings = first.settings
         # In seconds of audio, so that a backlog of frames makes nobody seem idle.
@@ -91,6 +95,10 @@ class FrontEndProcessor(VADProcessor):
             )
         )
         super().__init__(vad_analyzer=self._decided, audio_idle_timeout=audio_idle_timeout, **options)
+
+    def far_end(self) -> FrameProcessor:
+        """Goes straight after the transport's output. It gives every front end the audio that the agent plays."""
+        return FarEndProcessor(self._playout)
 
     async def cleanup(self) -> None:
         await super().cleanup()  # type: ignore[no-untyped-call]
@@ -142,7 +150,9 @@ class FrontEndProcessor(VADProcessor):
         self._room_clock = track.heard_until
         if track.front_end.settings is not self._settings:
             await self._in_thread(track.front_end.retune, self._settings)
-        update = await self._in_thread(track.front_end.push, np.frombuffer(frame.audio, "<i2"))
+        samples = np.frombuffer(frame.audio, "<i2")
+        far = track.far_end.beside(len(samples), frame.sample_rate) if track.front_end.takes_far_end else None
+        update = await self._in_thread(track.front_end.push, samples, far)
         parts = np.array_split(update.audio, len(update.frames) or 1)
         turns = {each.position: each.kind for each in update.events if each.kind.startswith("turn")}
         for heard, audio in zip(update.frames, parts, strict=False):
@@ -163,6 +173,7 @@ class FrontEndProcessor(VADProcessor):
     async def _open(
         self, source: Source, frame: InputAudioRawFrame, direction: FrameDirection
     ) -> _Track | None:
+        far_end = FarEnd(self._playout)  # First, as audio piles up while a front end is built.
         if self._spare:
             front_end: FrontEnd | None = self._spare.pop()
         elif source in self._unheard:
@@ -177,7 +188,7 @@ class FrontEndProcessor(VADProcessor):
             )
             return None
         await self._in_thread(front_end.reset, frame.sample_rate)
-        self._tracks[source] = _Track(front_end, frame, direction)
+        self._tracks[source] = _Track(front_end, far_end, frame, direction)
         return self._tracks[source]
 
     async def _close_idle_tracks(self, but: Source) -> None:
