@@ -1,6 +1,14 @@
 # The built-in detectors by id, in the order that `nulltest engines` lists them.
 # An entry has the keys of a user's own YAML file, which docs/own-engine.md explains.
 
+caller:
+  label: Caller (ours)
+  adapter: nulltest.engines.detectors.caller:Caller
+  weights: pinned:models/silero/silero_vad.onnx
+  license: MIT
+  trained_on: LibriSpeech dev-clean
+  caveat: Our own model. It follows one caller through a call, so it is not meant to find all speech.
+
 firered:
   label: FireRedVAD
   adapter: nulltest.engines.detectors.firered:FireRed

@@ -1,0 +1,146 @@
+"""A simulated call: a caller, an agent, and all that may go wrong behind and between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from nulltest.audio.levels import from_db, rms
+from nulltest.audio.samples import Samples
+from training.caller import sounds
+from training.caller.acoustics import (
+    HOP,
+    colour,
+    echo_of,
+    gated,
+    levelled,
+    over_the_line,
+    per_sample,
+    room,
+    speech_level,
+    through,
+    wander,
+)
+from training.caller.dialogue import Dialogue, dialogue
+from training.caller.speech import RATE, Voice, voices
+
+
+@dataclass(frozen=True)
+class Call:
+    heard: Samples
+    far_end: Samples  # Zeros if the detector is not given it.
+    caller: Samples  # Alone, at an active level of 1 throughout.
+    background: Samples  # The other voices in `heard`.
+    echo: Samples
+    turns: list[tuple[int, int]]
+
+
+def simulate(rng: Generator, length: int) -> Call:
+    first, second, agent, *others = voices(rng)
+    is_handed_over = rng.random() < 0.12
+    said = dialogue(rng, length, (first, second if is_handed_over else first), agent)
+    caller = _as_picked_up(rng, said, is_handed_over)
+    has_background = rng.random() < 0.62
+    change_db = _change_db(rng, is_handed_over, has_background)
+    level = from_db(rng.uniform(-39, -13))
+    gains = np.where(np.arange(length) < said.change, level, level * from_db(change_db)).astype(np.float32)
+    quietest = float(gains.min())
+
+    heard = caller * gains + sounds.hiss(rng, length) * level * from_db(-rng.uniform(25, 60))
+    if rng.random() < 0.35:
+        heard = gated(rng, heard, quietest)
+    silence = np.zeros(length, np.float32)
+    background = _background(rng, others, length) * quietest if has_background else silence
+    far_end, echo = _far_end_and_echo(rng, said.agent)
+    heard += background + echo * level + _other_sounds(rng, length) * quietest
+    if rng.random() < 0.1:
+        heard = gated(rng, heard, quietest)
+    if rng.random() < 0.12:
+        heard = levelled(rng, heard, level)
+    return Call(over_the_line(rng, heard), far_end, caller, background / level, echo, said.turns)
+
+
+def _as_picked_up(rng: Generator, said: Dialogue, is_handed_over: bool) -> Samples:
+    microphone = colour(rng)
+    caller = _near_the_phone(rng, said.caller, microphone)
+    if said.caller[said.change :].any() and rng.random() < (0.7 if is_handed_over else 0.15):
+        moved = _near_the_phone(rng, said.caller, np.convolve(microphone, colour(rng, 2, 100)))
+        caller[said.change :] = moved[said.change :]
+    if rng.random() < 0.2:  # An overdriven microphone, or a limiter.
+        ceiling = np.float32(rng.uniform(1.5, 5))
+        caller = ceiling * np.tanh(caller / ceiling)
+        caller /= speech_level(caller)
+    return caller
+
+
+def _near_the_phone(rng: Generator, dry: Samples, microphone: Samples) -> Samples:
+    responses = [microphone, room(rng, rng.uniform(0, 20))] if rng.random() < 0.4 else [microphone]
+    wet = through(dry, *responses)
+    return wet / np.float32(speech_level(wet))
+
+
+def _change_db(rng: Generator, is_handed_over: bool, has_background: bool) -> float:
+    if not is_handed_over and rng.random() > (0.12 if has_background else 0.5):
+        return 0
+    return float(rng.uniform(0, 10) if rng.random() < 0.2 else -rng.uniform(0 if is_handed_over else 5, 17))
+
+
+def _background(rng: Generator, others: list[Voice], length: int) -> Samples:
+    """Against a caller's level of 1."""
+    count = rng.choice([1, 2, 3, 6], p=[0.58, 0.08, 0.06, 0.28])
+    is_television = count == 1 and rng.random() < 0.2
+    talk = _programme(rng, others, length) if is_television else others[0].talk(rng, length)
+    for other in others[1:count]:
+        talk += other.talk(rng, length)
+    responses = [colour(rng, 4, 500 if is_television else 250)]
+    if rng.random() < (0.9 if is_television else 0.5):
+        responses.append(room(rng, rng.uniform(-10, 10)))
+    talk = through(talk, *responses) * wander(rng, length, rng.uniform(0, 2), 4)
+    down_db = rng.uniform(4, 13) if rng.random() < 0.75 else rng.uniform(12, 28)
+    talk *= from_db(-down_db) / speech_level(talk)
+    return talk * _presence(rng, length) if rng.random() < 0.3 else talk
+
+
+def _programme(rng: Generator, others: list[Voice], length: int) -> Samples:
+    cuts = np.cumsum(rng.integers(2 * RATE, 12 * RATE, length // RATE))
+    lengths = np.diff([0, *cuts[cuts < length], length])
+    talk = np.concatenate([others[rng.integers(5)].talk(rng, each + HOP)[:each] for each in lengths])
+    return 3 * np.tanh(talk / 3) + sounds.music(rng, length) * from_db(-rng.uniform(5, 25))
+
+
+def _presence(rng: Generator, length: int) -> Samples:
+    """1 while the voices are there."""
+    hops, longest_s = length // HOP, rng.choice([6, 12, 30])
+    changes = np.cumsum(rng.uniform(1.5, longest_s, hops // 50) * RATE / HOP)
+    return per_sample((np.searchsorted(changes, np.arange(hops)) + rng.integers(2)) % 2)
+
+
+def _far_end_and_echo(rng: Generator, agent: Samples) -> tuple[Samples, Samples]:
+    """The echo is against a caller's level of 1. With no far end to go by, only a faint one can be told."""
+    length, is_given = len(agent), rng.random() < 0.65
+    far_end = through(agent, colour(rng))
+    far_end *= from_db(rng.uniform(-34, -14)) / speech_level(far_end)
+    echo = np.zeros(length, np.float32)
+    if agent.any() and rng.random() < (0.42 if is_given else 0.06):
+        echo = echo_of(rng, far_end)
+        echo *= from_db(-rng.uniform(-7 if is_given else 14, 22)) / speech_level(echo)
+    if not is_given:
+        return np.zeros(length, np.float32), echo
+    if rng.random() < 0.5:  # A recorded agent, where the others are synthesized.
+        far_end += sounds.hiss(rng, length) * rms(far_end) * from_db(-rng.uniform(22, 50))
+    return far_end, echo
+
+
+def _other_sounds(rng: Generator, length: int) -> Samples:
+    track = np.zeros(length, np.float32)
+    if rng.random() < 0.3:
+        track += sounds.noise(rng, length) * from_db(-rng.uniform(0, 28))
+    if rng.random() < 0.1:
+        track += sounds.music(rng, length) * from_db(-rng.uniform(3, 22))
+    if rng.random() < 0.08:
+        track += sounds.tones(rng, length) * from_db(rng.uniform(-15, 8))
+    for start in rng.integers(length, size=rng.poisson(rng.choice([0, 0.05, 0.3]) * length / RATE)):
+        sounds.place(track, sounds.knock(rng) * from_db(rng.uniform(-25, 10)), start)
+    if rng.random() < 0.1:  # A slam or a cough before the first word must not set the caller's level.
+        sounds.place(track, sounds.knock(rng) * from_db(rng.uniform(5, 18)), rng.integers(2 * RATE))
+    return track

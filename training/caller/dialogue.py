@@ -1,0 +1,64 @@
+"""Who speaks when in a simulated call, before any room or line."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from nulltest.audio.levels import from_db
+from nulltest.audio.samples import Samples
+from training.caller.acoustics import wander
+from training.caller.sounds import place
+from training.caller.speech import RATE, Voice
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    caller: Samples
+    agent: Samples
+    turns: list[tuple[int, int]]  # The caller's.
+    change: int  # The sample, between turns, from which the caller may be quieter or someone else.
+
+
+def dialogue(rng: Generator, length: int, callers: tuple[Voice, Voice], agent_voice: Voice) -> Dialogue:
+    caller, agent = np.zeros(length, np.float32), np.zeros(length, np.float32)
+    turns: list[tuple[int, int]] = []
+    change, change_due = length, rng.uniform(0.15, 0.8) * length
+    spread_db, barges_in = rng.uniform(1, 4), rng.choice([0.05, 0.15, 0.5])
+    now = _samples(rng.uniform(0, 1) ** 1.5 * 3.5 + 0.1)
+    agent_is_next = rng.random() < 0.75
+    while now < length:
+        if agent_is_next:
+            reply = agent_voice.phrase(rng, rng.uniform(0.7, 8) if turns else rng.uniform(2, 8))
+            gap = _samples(rng.uniform(0.1, 2.5))
+            if len(reply) > 1.5 * RATE and rng.random() < barges_in * (1 if turns else 0.5):
+                gap = -int(rng.integers(RATE // 4, len(reply) - RATE // 2))
+            place(agent, reply, now)
+            now += len(reply) + gap
+        if turns and now > change_due and change == length:
+            change = (turns[-1][1] + now) // 2
+        turn = _turn(rng, callers[now > change], spread_db)
+        place(caller, turn, now)
+        if now < length:
+            turns.append((now, min(now + len(turn), length)))
+        now += len(turn) + _samples(rng.uniform(0.2, 3) if rng.random() < 0.92 else rng.uniform(4, 15))
+        now = max(now, int(np.flatnonzero(agent[::40]).max(initial=0)) * 40)
+        agent_is_next = rng.random() < 0.9
+    return Dialogue(caller, agent, turns, min(change, length))
+
+
+def _turn(rng: Generator, voice: Voice, spread_db: float) -> Samples:
+    """A short answer is often the quietest thing that a caller says."""
+    if rng.random() < 0.33:
+        return voice.phrase(rng, rng.uniform(0.16, 0.6)) * from_db(rng.normal(-1.5, spread_db + 0.5))
+    parts = []
+    for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 4])):
+        phrase = voice.phrase(rng, np.exp(rng.uniform(np.log(0.4), np.log(5))))
+        trailing_off = np.geomspace(1, from_db(-rng.uniform(0, 6)), len(phrase), dtype=np.float32)
+        parts += [phrase * trailing_off, np.zeros(_samples(rng.uniform(0, 0.7)), np.float32)]
+    turn = np.concatenate(parts[:-1])
+    return turn * wander(rng, len(turn), 1.5, 0.7) * from_db(rng.normal(1.5, spread_db))
+
+
+def _samples(seconds: float) -> int:
+    return int(seconds * RATE)

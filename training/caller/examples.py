@@ -1,0 +1,95 @@
+"""Simulated calls as the network's inputs and targets, made in batches and kept on disk."""
+
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.ndimage import maximum_filter1d
+from torch import Tensor
+
+from nulltest.audio.levels import from_db
+from nulltest.audio.samples import Samples
+from nulltest.engines.detectors.silero import Silero
+from nulltest.engines.registry import find_engine
+from nulltest.live.engines import built
+from training.caller.calls import Call, simulate
+from training.caller.features import BLOCK, Features, no_past
+
+FRAMES_A_BATCH = 40_000
+_USUAL_FRAMES, _LONG_FRAMES = 1250, 5000  # 40 s, and 160 s so that the network's state is seen to settle.
+_TEACHING_LEVEL = from_db(-24)
+
+
+class Examples(NamedTuple):
+    """Each is (calls, frames, ...)."""
+
+    features: Tensor
+    targets: Tensor  # The caller, other voices alone, and echo alone.
+    turn_frames: Tensor  # The length of the caller's turn that a frame is in, or 0.
+
+
+@functools.cache
+def _silero() -> Silero:
+    return built(find_engine("detector", "silero:8k"))
+
+
+@functools.cache
+def _features() -> Features:
+    return Features()
+
+
+def speech_scores(samples: Samples) -> Samples:
+    _silero().reset()
+    return _silero().process_all(samples.reshape(-1, BLOCK))
+
+
+def features_of(heard: Samples, far_end: Samples) -> Tensor:
+    audio, speech = torch.from_numpy(np.stack([heard, far_end])), torch.from_numpy(speech_scores(heard))
+    with torch.no_grad():
+        return _features()(audio[None], speech[None, :, None], no_past(1))[0][0]
+
+
+def _sounding(samples: Samples, least_db: float, hold: int) -> np.ndarray:
+    loud = np.square(samples).reshape(-1, BLOCK).mean(axis=1) > from_db(least_db) ** 2
+    return maximum_filter1d(loud, hold, origin=(hold - 1) // 2)
+
+
+def _targets(call: Call, rng: np.random.Generator) -> Samples:
+    """The caller's is what Silero says of the caller alone, so that endpointers made for Silero keep their timing."""
+    hiss = rng.standard_normal(len(call.caller), dtype=np.float32) * from_db(-50)
+    taught = speech_scores((call.caller + hiss) * _TEACHING_LEVEL) * _sounding(call.caller, -30, 12)
+    caller = np.maximum(np.clip(2 * taught - 0.4, 0, 1), _sounding(call.caller, -8, 2))
+    absent = ~_sounding(call.caller, -25, 4) & (caller < 0.5)
+    others = [_sounding(each, -35, 1) & absent for each in (call.background, call.echo)]
+    return np.stack([caller, *others], axis=1)
+
+
+def _example(rng: np.random.Generator, frames: int) -> Examples:
+    call = simulate(rng, frames * BLOCK)
+    turn_frames = torch.zeros(frames)
+    for start, end in call.turns:
+        turn_frames[start // BLOCK : end // BLOCK + 1] = (end - start) / BLOCK
+    return Examples(features_of(call.heard, call.far_end), torch.from_numpy(_targets(call, rng)), turn_frames)
+
+
+def make_batch(path: Path, seed: int, number: int) -> None:
+    """Depends only on the seed and its number."""
+    torch.set_num_threads(1)
+    frames = _LONG_FRAMES if number % 8 == 7 else _USUAL_FRAMES
+    made = [
+        _example(np.random.default_rng([seed, number, call]), frames)
+        for call in range(FRAMES_A_BATCH // frames)
+    ]
+    unfinished = path.with_suffix(".part")
+    torch.save([torch.stack(parts).half() for parts in zip(*made, strict=True)], unfinished)
+    unfinished.rename(path)
+
+
+def read_batches(paths: list[Path]) -> list[Examples]:
+    """One for each length of call."""
+    by_length: dict[int, list[list[Tensor]]] = {}
+    for batch in map(torch.load, paths):
+        by_length.setdefault(batch[0].shape[1], []).append(batch)
+    return [Examples(*map(torch.cat, zip(*batches, strict=True))) for batches in by_length.values()]

@@ -1,0 +1,84 @@
+"""The training voices, and phrases cut from them."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+import soxr
+from numpy.random import Generator
+
+from nulltest.audio.levels import at_active_level
+from nulltest.audio.reading import read_audio
+from nulltest.audio.samples import Samples
+from nulltest.data.manifest import pinned_under
+from nulltest.data.sounds import by_speaker
+from nulltest.data.sources import pinned
+
+RATE = 8000
+_CORPUS = "data/librispeech/LibriSpeech/dev-clean/"  # The conditions' voices are from another subset.
+_SOURCE_RATE = 16_000
+_HOP = _SOURCE_RATE // 100
+_DIP = 10 ** (-17 / 10)  # The power under which a phrase may be cut.
+_LEAD_HOPS, _TRAIL_HOPS, _SHORTEST_HOPS = 4, 8, 16
+
+
+@dataclass(frozen=True)
+class Reader:
+    """All that one person read, at an active level of 1, and the hops at which a phrase can start or end."""
+
+    samples: Samples
+    starts: np.ndarray
+    ends: np.ndarray
+
+
+@functools.cache
+def readers() -> list[Reader]:
+    found = []
+    for sources in by_speaker(map(pinned, pinned_under(_CORPUS, ".flac"))).values():
+        samples = np.concatenate([at_active_level(read_audio(each.path()), 1).samples for each in sources])
+        power = np.square(samples[: len(samples) // _HOP * _HOP]).reshape(-1, _HOP).mean(axis=1)
+        sounding = np.convolve(power > _DIP, np.ones(3), "same") > 0
+        edges = np.diff(sounding.astype(int), prepend=0, append=0)
+        starts, ends = np.flatnonzero(edges > 0), np.flatnonzero(edges < 0)
+        voiced = np.array([power[start:end].max() > 0.3 for start, end in zip(starts, ends, strict=True)])
+        found.append(Reader(samples, starts[voiced & (starts > _LEAD_HOPS)], ends))
+    return found
+
+
+@dataclass(frozen=True)
+class Voice:
+    """A reader played faster or slower, which makes another person of them."""
+
+    reader: Reader
+    speed: float
+
+    def phrase(self, rng: Generator, seconds: float) -> Samples:
+        """About that long. People change their pitch from one phrase to the next."""
+        reader = self.reader
+        start = rng.choice(reader.starts[reader.starts < reader.ends[-1] - 100 * seconds - _SHORTEST_HOPS])
+        ends = reader.ends[reader.ends >= start + _SHORTEST_HOPS]
+        end = ends[np.abs(ends - start - 100 * seconds).argmin()]
+        cut = reader.samples[(start - _LEAD_HOPS) * _HOP : (end + _TRAIL_HOPS) * _HOP].copy()
+        cut[: _LEAD_HOPS * _HOP] *= np.linspace(0, 1, _LEAD_HOPS * _HOP)
+        cut[-_TRAIL_HOPS * _HOP :] *= np.linspace(1, 0, _TRAIL_HOPS * _HOP)
+        return _played(cut, self.speed * np.exp(rng.normal(0, 0.045)))
+
+    def talk(self, rng: Generator, length: int) -> Samples:
+        """From a random place, with the reader's own pauses."""
+        samples, needed = self.reader.samples, int(1.01 * length * self.speed * _SOURCE_RATE / RATE) + _HOP
+        start = rng.integers(len(samples))
+        head = samples[start : start + needed]
+        return _played(np.concatenate([head, np.resize(samples, needed - len(head))]), self.speed)[:length]
+
+
+def _played(samples: Samples, speed: float) -> Samples:
+    return soxr.resample(samples, round(_SOURCE_RATE * speed, -2), RATE, "LQ")
+
+
+def voices(rng: Generator) -> list[Voice]:
+    """Every reader once, in a random order."""
+    everyone = readers()
+    return [
+        Voice(everyone[index], float(np.exp(rng.uniform(-0.17, 0.17))))
+        for index in rng.permutation(len(everyone))
+    ]
