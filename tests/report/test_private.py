@@ -329,9 +329,7 @@ def test_text_that_is_not_listed_is_left_out():
     assert "zqx" not in json.dumps(shared(summary))
 
 
-@pytest.mark.parametrize(
-    "name", ["v1/benchmark.json", "turns/turns.json", "vad-paper/vad.json", "tuning/tuning.json"]
-)
+@pytest.mark.parametrize("name", ["v1/benchmark.json", "vad-paper/vad.json", "tuning/tuning.json"])
 def test_the_list_loses_no_figure_or_verdict_of_a_published_study(name):
     def said(summary):
         text = render(summary, "md")

@@ -7,7 +7,7 @@ import soundfile
 from plain_reports import read_summary, render
 from support import DEMO, FAULTS, calls_of, cli, flags
 
-from nulltest import InputError, run_turns
+from nulltest import InputError, compare_runs, run_turns
 from nulltest.data.conversations import compose
 from nulltest.data.sounds import choose_sounds
 from nulltest.data.standard import standard_corpus
@@ -98,6 +98,35 @@ def test_the_forecast_counts_the_turn_model_and_pipecats_second_pass():
     assert before["callsLeft"][QUICK["vad"]] == calls[QUICK["vad"]] == 2 and not before["untimed"]
     after = run_turns(**study, endpointers="pipecat", dry_run=True)
     assert not after["callsLeft"] and after["cachedCalls"] == sum(calls.values())
+
+
+def test_every_detector_on_raw_gets_a_wer_and_the_forecast_counts_them():
+    study = QUICK | {"speakers": 1, "clips": 2, "endpointers": "livekit", "stt": LOUDNESS}
+    study |= {"vad": [QUICK["vad"], "rms"], "backends": "passthrough"}
+    before = run_turns(**study, dry_run=True)
+    summary = run_turns(**study)
+    assert [(cell["backend"], cell["vad"], cell["pipeline"]) for cell in summary["pipelines"]] == [
+        ("raw", QUICK["vad"], "raw"),
+        ("raw", "rms", "raw"),
+        ("passthrough", QUICK["vad"], "enhanced"),
+        ("passthrough", QUICK["vad"], "split"),
+    ]
+    first, second, *_ = summary["pipelines"]
+    assert second["werDelta"] == pytest.approx(second["judgedWer"] - first["judgedWer"])
+    # Passthrough's segments are raw's, so the cache answers for them.
+    assert calls_of("out")[first["stt"]] <= first["segments"] + second["segments"]
+    assert before["callsLeft"][first["stt"]] == 4 * summary["corpus"]["turns"]
+    assert not run_turns(**study, dry_run=True)["callsLeft"]
+    assert not compare_runs("out", "out", pair="raw=passthrough")["gaps"]
+    assert {row["arm"]["vad"] for row in compare_runs("out", "out")["results"] if "stt" in row["arm"]} == {
+        QUICK["vad"],
+        "rms",
+    }
+
+
+def test_on_your_own_calls_no_enhancer_or_recognizer_runs_unasked():
+    summary = run_turns(**QUICK, speakers=1, clips=1, endpointers="livekit")
+    assert [each["id"] for each in summary["backends"]] == ["raw"] and not summary["recognizers"]
 
 
 def test_what_cannot_time_a_turn_is_refused():

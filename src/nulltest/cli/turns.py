@@ -15,7 +15,7 @@ _OWN: options.Table = {
     ],
     "stt": Annotated[
         list[str] | None,
-        Option("--stt", metavar="ENGINE", help="Hears what the first detector and endpointer pass. Or none."),
+        Option("--stt", metavar="ENGINE", help="Hears what each detector lets through. Or none."),
     ],
     "wer_turns": Annotated[
         int | None,
@@ -28,7 +28,8 @@ _OWN: options.Table = {
 def command(config: options.Config = None, **given: object) -> None:
     """Measure cutoffs, end-of-turn latency and false barge-ins, and try the split pipeline.
 
-    With no options: ten composed conversations, six conditions, three enhancers, Silero and TEN.
+    With no options: ten composed conversations, six conditions, three enhancers, Silero and caller.
+    On your own calls, an enhancer or a recognizer runs only if you name one.
 
     \b
     Examples:

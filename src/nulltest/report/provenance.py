@@ -49,11 +49,33 @@ def _caveats(engine: EngineRecord) -> Iterator[str]:
 
 def overlap(engine: EngineRecord) -> str:
     """A warning that the engine may have been trained on what tests it. Empty if nothing shows that."""
-    found = [
+    overlaps = engine.training_overlap or []
+    unsure = [
         f"{each.data} through {each.via}" if each.via else f"{each.data} itself, if perhaps another split"
-        for each in engine.training_overlap or []
+        for each in overlaps
+        if each.same_part is None
     ]
-    return f"⚠ May overlap {'; '.join(found)}." if found else ""
+    said = [
+        f"⚠ Trained on the part of {each.data} that this test uses." for each in overlaps if each.same_part
+    ]
+    if unsure:
+        said.append(f"⚠ May overlap {'; '.join(unsure)}.")
+    said += [
+        f"This test uses another part of {each.data}, with other speakers."
+        for each in overlaps
+        if each.same_part is False
+    ]
+    return " ".join(said)
+
+
+def flagged(name: str, *engines: EngineRecord) -> str:
+    """For a table. The engines' caveats explain the mark."""
+    return f"{name} ⚠" if any(map(shares_test_data, engines)) else name
+
+
+def shares_test_data(engine: EngineRecord) -> bool:
+    """Whether it was trained on a data set of the test, and not known to be on another part of it."""
+    return any(not each.via and each.same_part is not False for each in engine.training_overlap or [])
 
 
 def failures(failed: Iterable[Failure]) -> list[Section]:

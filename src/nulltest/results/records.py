@@ -59,6 +59,7 @@ class Overlap(Record):
 
     data: str
     via: str | None  # The source that two different sets share. None where the set is the same.
+    same_part: bool | None = None  # Such as dev-clean. None unless both sides name their parts of the set.
 
 
 class EngineRecord(Record, kw_only=True):

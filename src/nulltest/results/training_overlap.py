@@ -1,10 +1,14 @@
 """Where what a model was trained on meets what it is tested on. Only their names are compared."""
 
 import re
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
-from nulltest.results.records import ConditionRecord, CorpusRecord, Overlap
+from msgspec.structs import replace
+
+from nulltest.results.records import ConditionRecord, CorpusRecord, EngineRecord, Overlap
+
+Engine = TypeVar("Engine", bound=EngineRecord)
 
 
 class _Family(NamedTuple):
@@ -31,6 +35,8 @@ _FAMILIES = (
     ),
     _Family("VoiceBank-DEMAND", r"voice.?bank|vctk|valentini", rf"\bdemand\b|{_DNS}", "DEMAND"),
 )
+# The parts of LibriSpeech share no speaker. train-clean-5 is cut from a larger one, so sizes are not compared.
+_PART = re.compile(r"(?i)\b(?:train|dev|test)-(?:clean|other)")
 # A folder with such a name says nothing of what is in it.
 _COMMON = re.compile(
     r"(?i).{0,2}|(audio|call|clean|corpus|data(set)?|noise|noisy|recording|rir|room|speech|test|train|voice)s?"
@@ -46,7 +52,15 @@ def tested_on(
     return names
 
 
-def overlaps(trained_on: str | None, tested: Iterable[str]) -> list[Overlap]:
+def with_overlap(engines: Iterable[Engine], tested: Sequence[str]) -> list[Engine]:
+    """A counts-only baseline has its engines' overlaps already, as it lacks the names that show them."""
+    return [
+        replace(engine, training_overlap=engine.training_overlap or overlaps(engine.trained_on, tested))
+        for engine in engines
+    ]
+
+
+def overlaps(trained_on: str | None, tested: Sequence[str]) -> list[Overlap]:
     if not trained_on:
         return []
     found: dict[str, str | None] = {}
@@ -60,4 +74,18 @@ def overlaps(trained_on: str | None, tested: Iterable[str]) -> list[Overlap]:
                 found[name] = None
         elif re.search(f"{family.own}|{family.kin}", trained_on, re.I):
             found[family.name] = None if re.search(family.own, trained_on, re.I) else family.place
-    return [Overlap(name, via) for name, via in found.items()]
+    return [
+        Overlap(
+            name, via, _shares_a_part(trained_on, tested) if (name, via) == ("LibriSpeech", None) else None
+        )
+        for name, via in found.items()
+    ]
+
+
+def _shares_a_part(trained_on: str, tested: Sequence[str]) -> bool | None:
+    """Of LibriSpeech. None if either side does not name its parts."""
+    trained = set(_PART.findall(trained_on.lower()))
+    used = [set(_PART.findall(name.lower())) for name in tested if re.search(_FAMILIES[0].own, name, re.I)]
+    if any(trained & parts for parts in used):
+        return True
+    return False if trained and all(used) else None

@@ -10,7 +10,15 @@ from nulltest.report.formatting import NONE, counted, duration, interval, number
 from nulltest.report.matrix import disagreement, measures
 from nulltest.report.matrix.answer import answer
 from nulltest.report.matrix.own_raw import OWN_RAW_NOTE, beside_own_raw, own_raw
-from nulltest.report.provenance import clustering, condition_name, failures, licences, non_commercial_note
+from nulltest.report.provenance import (
+    clustering,
+    condition_name,
+    failures,
+    licences,
+    non_commercial_note,
+    overlap,
+    shares_test_data,
+)
 from nulltest.report.wording import MARKS, rate_name
 from nulltest.results.matrix.cells import Cell
 from nulltest.results.matrix.summary import BackendSummary, MatrixSummary
@@ -105,7 +113,7 @@ def label_of(backend: BackendSummary) -> str:
     notes = []
     if not backend.streamed:
         notes.append("not verified to stream")
-    if any(not each.via for each in backend.training_overlap or []):
+    if shares_test_data(backend):
         notes.append("trained on a data set of the test")
     return f"{backend.label} ({'; '.join(notes)})" if notes else backend.label
 
@@ -267,6 +275,8 @@ def _detectors(summary: MatrixSummary) -> Iterator[Section]:
             )
             rows.append([condition_name(condition), *rates])
         note = "False alarms / misses, in percent of the non-speech and the speech frames, at a threshold of 0.5."
+        if shares_test_data(detector):
+            note += f" {overlap(detector)}"
         table = Table(["Condition"], [backend.label for backend in backends], rows)
         yield Section(f"Voice activity by condition: {detector.label}", [Paragraph(note), table])
 

@@ -1,41 +1,54 @@
-"""The turn benchmark's answer in plain words."""
+"""The turn benchmark's answer: which set-up to run, how sure that is, and the worst fault that remains."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from nulltest.base.backends import PASSTHROUGH, RAW
-from nulltest.report.document import Answer
+from nulltest.report.document import Answer, Audible, Span, Text, spans, with_code
 from nulltest.report.few_cases import FEW_WORDS, noted
-from nulltest.report.formatting import counted, interval, listed, percent
-from nulltest.report.turns.figures import Labels, rests_on, verdict_rests_on, written
-from nulltest.report.wording import not_run, rate_name
+from nulltest.report.formatting import counted, listed, percent
+from nulltest.report.provenance import overlap, shares_test_data
+from nulltest.report.turns.figures import (
+    Labels,
+    against_baseline,
+    against_quiet,
+    as_recorded,
+    rests_on,
+    words_behind,
+    written,
+)
+from nulltest.report.turns.moments import moments_behind
+from nulltest.report.wording import not_run
 from nulltest.results.matrix.reference_warnings import in_labels
-from nulltest.results.turns.figures import TurnFigure
-from nulltest.results.turns.pipelines import PipelineCell
-from nulltest.results.turns.scopes import is_rival
-from nulltest.results.turns.summary import Lead, TurnCell, TurnSummary
+from nulltest.results.turns.choice import MISS_WEIGHT, choose
+from nulltest.results.turns.figures import SHARE_MARGIN, FigureChange, TurnFigure
+from nulltest.results.turns.setups import TurnCell, quiet_line
+from nulltest.results.turns.summary import TurnSummary
+from nulltest.scoring.verdicts import MIN_CLUSTERS
 
-_IN_WORDS = {
-    TurnFigure.LATENCY_MEAN: "latency",
-    TurnFigure.CUTOFFS_PER_TURN: "cutoffs",
-    TurnFigure.CUTOFFS_PER_PAUSE: "cutoffs in pauses",
-    TurnFigure.NEVER_ENDS: "turns that never end",
-    TurnFigure.FALSE_BARGE_INS: "false barge-ins",
-    TurnFigure.REPLIES_INTERRUPTED: "interrupted replies",
-    TurnFigure.HELD_OPEN: "time held open",
-    TurnFigure.MISSED: "missed turns",
-    TurnFigure.ONSET_DELAY: "onset delay",
-    TurnFigure.CLIPPED_SPEECH: "clipped speech",
+_FAULTS = {
+    TurnFigure.REPLIES_INTERRUPTED: "interrupts {} of the agent's replies",
+    TurnFigure.NEVER_ENDS: "never ends {} of turns",
+    TurnFigure.MISSED: "misses {} of the caller's turns",
+    TurnFigure.CUTOFFS_PER_TURN: "cuts the caller off in {} of turns",
 }
-_PIPELINES = {"split": "The split pipeline", "enhanced": "Enhanced audio to both"}
-_DIFFERENCES = ("better", "worse")
+_NAMES = {
+    TurnFigure.REPLIES_INTERRUPTED: "interrupted replies",
+    TurnFigure.NEVER_ENDS: "turns that never end",
+    TurnFigure.MISSED: "missed turns",
+    TurnFigure.CUTOFFS_PER_TURN: "cutoffs",
+    TurnFigure.ONSET_DELAY: "the wait to notice the caller",
+    TurnFigure.LATENCY_MEAN: "the wait to end a turn",
+}
+_MOST_NAMED = 3  # Of the conditions in one sentence.
+_OUR_DETECTOR = "caller"
 
 
 def answer(summary: TurnSummary) -> Answer:
-    labels = Labels.of(summary)
     headline = "Nothing could be scored."
-    points: list[str] = []
-    if summary.lead and any(cell.status != "failed" for cell in summary.results):
-        headline, points = _findings(summary, summary.lead, labels)
+    points: list[Text] = []
+    if any(cell.status != "failed" for cell in summary.results):
+        advice = _Advice(summary)
+        headline, points = advice.headline(), list(advice.points())
     points += [
         f"{backend.label} was processed elsewhere, so its own delay is missing from its latencies."
         for backend in summary.backends
@@ -46,143 +59,255 @@ def answer(summary: TurnSummary) -> Answer:
     return Answer(f"On synthetic speech. {headline}" if summary.corpus.synthetic else headline, points)
 
 
-def _findings(summary: TurnSummary, lead: Lead, labels: Labels) -> tuple[str, list[str]]:
-    """The headline and the points. Words are those of the first recognizer."""
-    rivals = [cell for cell in summary.results if lead.has(cell) and is_rival(cell.backend)]
-    words = [
-        cell
-        for cell in summary.pipelines
-        if cell.stt == summary.pipelines[0].stt and cell.backend != PASSTHROUGH
-    ]
-    if rivals:
-        found = " ".join([_on_turns(rivals), *_on_splitting(words, labels)])
-    else:
-        found = "no enhancer was compared with raw audio."
-    points = [
-        *_pipelines(words, labels, summary.unit),
-        *_enhancers(rivals, labels),
-        *_on_raw_audio(summary, lead.vad, labels),
-    ]
-    return f"With {labels.detectors[lead.vad]} and {labels.endpointers[lead.endpointer]}: {found}", points
+class _Fault(NamedTuple):
+    name: TurnFigure
+    cell: TurnCell
+
+    @property
+    def gravity(self) -> float:
+        share = self.cell.figures[self.name].value or 0
+        return share * MISS_WEIGHT if self.name == TurnFigure.MISSED else share
 
 
-def _on_turns(rivals: Sequence[TurnCell]) -> str:
-    def figures_that_are(verdict: str) -> Iterator[str]:
-        for name, said in _IN_WORDS.items():
-            shown = [
-                cell for cell in rivals if cell.condition is None and cell.figures[name].verdict == verdict
+class _Advice:
+    def __init__(self, summary: TurnSummary) -> None:
+        self._summary, self._labels = summary, Labels.of(summary)
+        self._choice = choose(summary.results)
+        self._baseline, self._chosen = self._choice.baseline, self._choice.chosen
+        self._today = self._labels.setup(self._baseline)
+        self._quiet = quiet_line(summary.conditions)
+        faults = (_Fault(name, cell) for cell in self._by_condition(self._chosen) for name in _FAULTS)
+        self._worst = max(faults, key=lambda fault: fault.gravity)
+
+    def headline(self) -> str:
+        return " ".join([self._decision(), *self._lost_callers(), *self._worst_fault()])
+
+    def points(self) -> Iterator[Text]:
+        if self._choice.switches:
+            yield from self._gains()
+            yield from self._losses()
+        elif rival := self._choice.best_rival:
+            better = [
+                cell
+                for cell in self._by_condition(rival)
+                if cell.condition and cell.faults_per_turn and cell.faults_per_turn.verdict == "better"
             ]
-            if shown:
-                is_thin = all(verdict_rests_on(cell, name) for cell in shown)
-                yield noted(said, "in few cases" if is_thin else None)
-
-    if gained := list(figures_that_are("better")):
-        start = f"an enhancer before the detector reduced {listed(gained)}"
-    else:
-        start = "no enhancer before the detector was shown to improve the turns"
-    lost = list(figures_that_are("worse"))
-    return f"{start}, and one added to {listed(lost)}." if lost else f"{start}."
-
-
-def _on_splitting(words: Sequence[PipelineCell], labels: Labels) -> Iterator[str]:
-    split = [cell for cell in words if cell.pipeline == "split" and cell.condition is None]
-    if winners := [labels.backends[cell.backend] for cell in split if cell.against_raw.verdict == "better"]:
-        yield f"The split pipeline gave fewer word errors than raw audio with {listed(winners)}."
-    elif any(cell.against_raw.verdict for cell in split):
-        yield "The split pipeline was not shown to give fewer word errors than raw audio."
-
-
-def _pipelines(words: Sequence[PipelineCell], labels: Labels, unit: str) -> Iterator[str]:
-    for cell in words:
-        errors, change = cell.errors, cell.against_raw
-        if cell.condition is not None or errors.wer is None:
-            continue
-        if cell.backend == RAW:
-            level = f"a {rate_name(unit)} of {percent(errors.wer)}% with {cell.stt}"
-            if errors.wer_ref_words and errors.wer_ref_words < FEW_WORDS:
-                level += f", on only {counted(errors.wer_ref_words, unit)}"
-            yield f"On raw audio, what the gate lets through has {level}."
-        elif change.delta is not None:
-            size = f"{percent(change.delta, '+.1f')} points"
-            if change.interval:
-                size += f", interval {interval(change.interval)}"
-            name = f"{_PIPELINES[cell.pipeline]}, with {labels.backends[cell.backend]}"
-            yield " ".join([f"{name}: {change.verdict} ({size}).", *_where_it_differs(cell, words)])
-
-
-def _where_it_differs(pooled: PipelineCell, words: Sequence[PipelineCell]) -> Iterator[str]:
-    own = [cell for cell in words if (cell.backend, cell.pipeline) == (pooled.backend, pooled.pipeline)]
-    for verdict in _DIFFERENCES:
-        if places := [
-            cell.condition for cell in own if cell.condition and cell.against_raw.verdict == verdict
-        ]:
-            yield f"It is {verdict} in {listed(places)}."
-
-
-def _enhancers(rivals: Sequence[TurnCell], labels: Labels) -> Iterator[str]:
-    for backend in dict.fromkeys(cell.backend for cell in rivals):
-        own = [cell for cell in rivals if cell.backend == backend]
-        said = [
-            f"{verdict} than raw for {listed(figures)}"
-            for verdict in _DIFFERENCES
-            if (figures := _figures_and_places(own, verdict))
-        ]
-        found = "; and ".join(said) or "nowhere shown to differ from raw"
-        yield f"{labels.backends[backend]} before the detector is {found}."
-
-
-def _figures_and_places(cells: Sequence[TurnCell], verdict: str) -> list[str]:
-    places: dict[TurnFigure, list[str]] = {}
-    for cell in cells:
-        place = cell.condition or "pooled"
-        for name in _IN_WORDS:
-            if cell.figures[name].verdict == verdict:
-                few = verdict_rests_on(cell, name)
-                places.setdefault(name, []).append(f"{place}: {few}" if few else place)
-    return [f"{_IN_WORDS[name]} ({', '.join(where)})" for name, where in places.items()]
-
-
-def _on_raw_audio(summary: TurnSummary, detector: str, labels: Labels) -> Iterator[str]:
-    """In the first condition, as a pool of easy and hopeless ones describes no call."""
-    first = summary.conditions[0].name
-    condition = first if summary.conditions[1:] else None
-    for cell in summary.results:
-        is_there = (cell.backend, cell.vad, cell.condition) == (RAW, detector, condition)
-        if is_there and cell.figures[TurnFigure.MISSED].value is not None:
-            yield f"On raw audio in {first}, {labels.endpointers[cell.endpointer]} {_faults(cell)}. {_latency(cell)}"
-    limits = {
-        each.vad: each.limits[0]
-        for each in summary.sweep
-        if (each.backend, each.condition) == (RAW, condition)
-    }
-    own, ideal = limits.get(detector), limits.get(None)
-    if own and ideal and own.latency_ms and ideal.latency_ms:
+            if better:
+                yield f"{self._labels.setup(rival)} did make fewer faults {self._places(better)}."
+        yield from self._as_recorded()
+        yield from self._words()
+        yield from self._next_step()
+        for engine in (*self._summary.detectors, *self._summary.backends):
+            if engine.id in (self._chosen.vad, self._chosen.backend) and shares_test_data(engine):
+                yield f"This test may flatter {engine.label}. {overlap(engine)}"
+        if self._choice.best_rival:
+            yield "A fault is a reply that was interrupted, or a turn that was missed, cut off or never ended."
+        endpointer = self._labels.endpointers[self._baseline.endpointer]
         yield (
-            f"There, aiming at {percent(own.most_cutoffs, '.0f')}% cutoffs with silence alone takes "
-            f"{own.latency_ms:,.0f} ms, and {ideal.latency_ms:,.0f} ms with an ideal detector, "
-            "counting 4 s for a turn that is missed or never ends."
+            f"This takes {self._today} with {endpointer} for what you run today. ",
+            *spans(with_code("If you run something else, name it first with `--vad` and `--endpointer`.")),
         )
 
+    def _decision(self) -> str:
+        today, rival = self._today, self._choice.best_rival
+        change = rival.faults_per_turn.change if rival and rival.faults_per_turn else None
+        if rival is None or change is None:
+            return f"Nothing was compared with {today}, so there is no choice to make."
+        name = self._labels.setup(rival)
+        made = _difference(change)
+        if len(self._summary.conditions) > 1:
+            made += f" over the {len(self._summary.conditions)} conditions"
+        if self._choice.switches:
+            assert change.delta_interval
+            most, least = (percent(-end, ".0f") for end in change.delta_interval)
+            return (
+                f"Switch from {today} to {name}. It made {made}. "
+                f"That is no accident: the true gain is very likely between {least} and {most}."
+            )
+        if len({cell.setup for cell in self._summary.results if cell.endpointer == rival.endpointer}) > 2:
+            name = f"The best of the others, {name},"
+        if change.verdict == "cannot tell":
+            return f"Keep {today} for now. {name} made {made}, but {self._doubt(change)}."
+        ending = {
+            "better": "but it missed more of the caller's turns, which is the worst fault",
+            "tie": "and the two are shown to be about equal",
+            "worse": "and that is no accident",
+        }
+        return f"Keep {today}. {name} made {made}, {ending[change.verdict]}."
 
-def _faults(cell: TurnCell) -> str:
-    turns = "turns"
-    if rests_on(cell, TurnFigure.MISSED):
-        turns = f"only {counted(round(cell.figures[TurnFigure.MISSED].of), 'turn')}"
-    said = [
-        f"cuts off {written(cell, TurnFigure.CUTOFFS_PER_TURN)}% of {turns}",
-        f"misses {written(cell, TurnFigure.MISSED)}%",
-    ]
-    if cell.figures[TurnFigure.NEVER_ENDS].value:
-        said.append(f"never ends {written(cell, TurnFigure.NEVER_ENDS)}%")
-    return listed(said)
+    def _doubt(self, change: FigureChange) -> str:
+        unit = self._summary.clustered_by
+        if change.cause == "few clusters":
+            return f"it takes {MIN_CLUSTERS} {unit}s to be sure"
+        if change.cause == "one cluster":
+            return f"that rests on one {unit}"
+        if change.cause == "failed clips":
+            return "some recordings failed"
+        return "this run is too small to tell them apart"
+
+    def _lost_callers(self) -> Iterator[str]:
+        """Only where it misses more than the baseline does in the same condition."""
+        if not self._choice.switches:
+            return
+        cells = self._by_condition(self._chosen)
+        shown = [cell for cell in cells if _is_shown_to_miss_more(cell)]
+        if shown or _is_shown_to_miss_more(self._chosen):
+            cell = max(shown or [self._chosen], key=_more_missed)
+            shares = (_share(each, TurnFigure.MISSED) for each in (cell, self._beside(cell)))
+            place = f" {self._places(shown)}" if shown else ""
+            yield f"But it misses more of the caller's turns{place}: up to {' against '.join(shares)}."
+        elif _more_missed(cell := max(cells, key=_more_missed)) > SHARE_MARGIN:
+            yield (
+                f"It may miss more of the caller's turns: it missed {_share(cell, TurnFigure.MISSED)} "
+                f"{self._places([cell])}, which this run cannot tell from chance."
+            )
+
+    def _worst_fault(self) -> Iterator[str]:
+        name, cell = self._worst
+        if self._worst.gravity:
+            fault = _FAULTS[name].format(_share(cell, name))
+            which = "worst remaining fault" if self._choice.switches else "worst fault"
+            yield f"The {which}: {self._labels.setup(cell)} {fault} {self._places([cell])}."
+        elif cell.figures[TurnFigure.MISSED].of:
+            yield f"{self._labels.setup(cell)} made no fault."
+
+    def _gains(self) -> Iterator[Text]:
+        gains: list[list[Span]] = [
+            [
+                f"{_NAMES[name]} fall from ",
+                _audible(self._baseline, name),
+                " to ",
+                _audible(self._chosen, name),
+            ]
+            for name in _FAULTS
+            if _is(against_baseline(self._chosen, name), "better")
+        ]
+        if gains:
+            yield "What gets better: ", *_listed(gains), "."
+
+    def _losses(self) -> Iterator[str]:
+        cells = self._by_condition(self._chosen)
+
+        def worse(change_of: Callable[[TurnCell, TurnFigure], FigureChange | None]) -> Iterator[str]:
+            for name, said in _NAMES.items():
+                if places := [cell for cell in cells if _is(change_of(cell, name), "worse")]:
+                    yield f"{said} {self._places(places)}"
+                elif _is(change_of(self._chosen, name), "worse"):
+                    yield said
+
+        losses = list(worse(against_baseline))
+        words = [(cell, words_behind(self._summary, cell)) for cell in cells]
+        if misheard := [cell for cell, own in words if own and own.against_raw.verdict == "worse"]:
+            losses.append(f"{self._summary.unit} errors {self._places(misheard)}")
+        yield f"What gets worse: {'; '.join(losses)}." if losses else "Nothing was shown to get worse."
+        if short := list(worse(against_quiet)):
+            yield f"Still worse than {self._today} is on {as_recorded(self._summary)}: {'; '.join(short)}."
+
+    def _as_recorded(self) -> Iterator[Text]:
+        """Or in the first condition, as a pool of easy and hopeless ones describes no call."""
+        cells = self._by_condition(self._chosen)
+        cell = next((each for each in cells if each.condition == self._quiet), cells[0])
+        faults: list[list[Span]] = []
+        for name, said in _FAULTS.items():
+            if cell.figures[name].value is not None:
+                before, after = said.split("{}")
+                faults.append([before, _audible(cell, name), after])
+        if faults:
+            place = self._places([cell])
+            start = f"{place[0].upper()}{place[1:]}, {self._labels.setup(cell)} "
+            yield start, *_listed(faults), f". {_latency(cell)}".rstrip()
+
+    def _words(self) -> Iterator[str]:
+        own, today = (words_behind(self._summary, cell) for cell in (self._chosen, self._baseline))
+        if own is None or own.judged_wer is None:
+            return
+        unit, words = self._summary.unit, own.errors.wer_ref_words or 0
+        said = (
+            f"In what {self._labels.setup(own)} lets through, {own.stt} makes "
+            f"{percent(own.judged_wer, '.0f')} errors in 100 {unit}s"
+        )
+        if self._choice.switches and today:
+            said += f", against {percent(today.judged_wer, '.0f')} with {self._today}"
+            if own.against_raw.verdict == "cannot tell":
+                said += ", which may be chance"
+        yield f"{said}, going by only {counted(words, unit)}." if words < FEW_WORDS else f"{said}."
+
+    def _next_step(self) -> Iterator[Text]:
+        if self._worst.gravity <= SHARE_MARGIN:
+            return
+        is_background = self._worst.name in (TurnFigure.REPLIES_INTERRUPTED, TurnFigure.NEVER_ENDS)
+        if is_background and _OUR_DETECTOR not in self._labels.detectors:
+            yield with_code(f"If background voices or echo are the cause, add `--vad {_OUR_DETECTOR}`.")
+        elif self._worst.name == TurnFigure.CUTOFFS_PER_TURN:
+            yield with_code("A longer wait cuts off fewer callers. `nulltest tune` looks for the best one.")
+        else:
+            yield with_code("`nulltest tune` looks for endpointer settings that do better.")
+
+    def _by_condition(self, pooled: TurnCell) -> list[TurnCell]:
+        """A lone condition is its own pool."""
+        return [cell for cell in self._summary.results if cell.setup == pooled.setup and cell.condition] or [
+            pooled
+        ]
+
+    def _beside(self, cell: TurnCell) -> TurnCell:
+        """The baseline in the same condition."""
+        place = self._baseline.setup, cell.condition
+        return next(each for each in self._summary.results if (each.setup, each.condition) == place)
+
+    def _places(self, cells: list[TurnCell]) -> str:
+        names = [cell.condition or self._summary.conditions[0].name for cell in cells]
+        if len(names) > _MOST_NAMED:
+            return f"in {len(names)} of the {len(self._summary.conditions)} conditions"
+        places = [f"on {as_recorded(self._summary)}"] if self._quiet in names else []
+        if others := [name for name in names if name != self._quiet]:
+            places.append(f"in {listed(others)}")
+        return " and ".join(places)
+
+
+def _difference(change: FigureChange) -> str:
+    count = round(100 * abs(change.delta))
+    if not count:
+        return "about as many faults"
+    return f"{count} {'fewer' if change.delta < 0 else 'more'} fault{'s' * (count != 1)} for every 100 turns"
+
+
+def _is(change: FigureChange | None, verdict: str) -> bool:
+    return change is not None and change.verdict == verdict
+
+
+def _more_missed(cell: TurnCell) -> float:
+    """The share of turns that it misses beyond the baseline, both there and on the quiet line."""
+    changes = against_baseline(cell, TurnFigure.MISSED), against_quiet(cell, TurnFigure.MISSED)
+    return min((change.delta for change in changes if change), default=0)
+
+
+def _is_shown_to_miss_more(cell: TurnCell) -> bool:
+    if any(
+        _is(against_baseline(cell, name), "worse") for name in (TurnFigure.MISSED, TurnFigure.MISSED_SHORT)
+    ):
+        return True
+    return _is(against_quiet(cell, TurnFigure.MISSED), "worse") and _more_missed(cell) > 0
+
+
+def _share(cell: TurnCell, name: TurnFigure) -> str:
+    value = cell.figures[name].value or 0
+    return noted(f"{percent(value, '.1f' if 0 < value < 0.1 else '.0f')}%", rests_on(cell, name))
+
+
+def _audible(cell: TurnCell, name: TurnFigure) -> Audible:
+    return Audible(_share(cell, name), moments_behind(name, cell))
+
+
+def _listed(clauses: list[list[Span]]) -> Iterator[Span]:
+    for place, clause in enumerate(clauses, 1):
+        if place > 1:
+            yield " and " if place == len(clauses) else ", "
+        yield from clause
 
 
 def _latency(cell: TurnCell) -> str:
     if cell.figures[TurnFigure.LATENCY_MEAN].value is None:
-        if cell.figures[TurnFigure.NEVER_ENDS].of:
-            return "It ends no turn in time."
-        return "It ends no turn in time within the audio that follows."
-    mean, p90 = written(cell, TurnFigure.LATENCY_MEAN), written(cell, TurnFigure.LATENCY_P90)
-    said = f"It ends a turn after {mean} ms on average (P90 {p90})"
+        return ""
+    said = f"It ends a turn after {written(cell, TurnFigure.LATENCY_MEAN)} ms on average"
     few = rests_on(cell, TurnFigure.LATENCY_MEAN)
     return f"{said}, going by only {few}." if few else f"{said}."

@@ -3,7 +3,7 @@
 from nulltest.report.document import Moments
 from nulltest.results.timelines.records import MomentKind
 from nulltest.results.turns.figures import TurnFigure
-from nulltest.results.turns.summary import TurnCell
+from nulltest.results.turns.setups import TurnCell
 
 _KINDS = {
     TurnFigure.LATENCY_MEAN: (MomentKind.WAIT,),

@@ -7,7 +7,8 @@ from nulltest.base.backends import RAW
 from nulltest.report.plotting import COLOURS, DASHES, MARKERS, drawn, panels
 from nulltest.report.turns.figures import Labels
 from nulltest.results.turns.figures import TurnFigure
-from nulltest.results.turns.summary import TurnCell, TurnSummary
+from nulltest.results.turns.setups import TurnCell
+from nulltest.results.turns.summary import TurnSummary
 from nulltest.results.turns.sweeps import Sweep
 
 if TYPE_CHECKING:

@@ -1,24 +1,32 @@
 """The sections of the turn benchmark's report."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from operator import attrgetter
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from nulltest.base.backends import RAW
 from nulltest.report.document import Answer, Bullets, Cell, Figure, Judged, Paragraph, Report, Section, Table
-from nulltest.report.few_cases import FEW_CASES, noted
+from nulltest.report.few_cases import noted
 from nulltest.report.formatting import NONE, counted, duration, interval, number, percent
-from nulltest.report.provenance import clustering, condition_name, failures, licences, non_commercial_note
+from nulltest.report.provenance import clustering, failures, licences
 from nulltest.report.turns.answer import answer
-from nulltest.report.turns.figures import COLUMNS, Labels, rests_on, verdict_rests_on, written
+from nulltest.report.turns.by_condition import by_condition
+from nulltest.report.turns.figures import (
+    COLUMNS,
+    Labels,
+    against_baseline,
+    as_recorded,
+    few_cases,
+    marked,
+    written,
+)
+from nulltest.report.turns.moments import moments_behind
 from nulltest.report.turns.plots import TITLE
-from nulltest.report.wording import MARKS, rate_name
+from nulltest.report.turns.words import word_sections
 from nulltest.results.folder import PLOT
 from nulltest.results.turns.figures import MISSED_BY_LENGTH, TurnFigure
-from nulltest.results.turns.pipelines import PipelineCell
-from nulltest.results.turns.summary import Lead, TurnCell, TurnSummary
+from nulltest.results.turns.setups import TurnCell, quiet_line
+from nulltest.results.turns.summary import TurnSummary
 from nulltest.results.turns.sweeps import AtLimit
 
 _ENDINGS = (
@@ -49,158 +57,64 @@ _BRIEF = (
 )
 
 
-class _Heading(NamedTuple):
-    """A column that says what a line is about."""
-
-    title: str
-    id_of: Callable[[TurnCell], str | None]
-    labels: Mapping[Any, str]  # By id, in the order of the lines.
-
-
 def report(summary: TurnSummary) -> Report:
     sections: list[Section] = []
-    if lead := summary.lead:
-        *sections, last = [*_pipelines(summary), *_turns(summary, lead), *_sweep(summary, lead)]
-        sections.append(Section(last.title, [*last.blocks, *non_commercial_note(summary.conditions)]))
+    if summary.lead:
+        sections += [
+            by_condition(summary),
+            *_endpointers(summary),
+            *word_sections(summary),
+            *_every_setup(summary),
+            *_sweep(summary),
+        ]
     sections += [*failures(summary.failures), _licences(summary), _method(summary)]
     headline, points = answer(summary)
     return Report("What does the caller feel?", Answer(headline, [*points, *summary.corpus.notes]), sections)
 
 
-def _condition_names(summary: TurnSummary) -> dict[str | None, str]:
-    return {None: "All", **{each.name: condition_name(each) for each in summary.conditions}}
+def _endpointers(summary: TurnSummary) -> Iterator[Section]:
+    """On the quiet line, as a pool of easy and hopeless conditions describes no call."""
+    quiet = quiet_line(summary.conditions)
+    cells = [cell for cell in summary.results if quiet and (cell.backend, cell.condition) == (RAW, quiet)]
+    if len({cell.endpointer for cell in cells}) > 1:
+        yield Section(f"Each endpointer on {as_recorded(summary)}", [_table(summary, cells, _BRIEF)])
 
 
-def _marked(text: str, verdict: str | None, failed: int) -> Judged:
-    marks = MARKS.get(verdict or "", "")
-    if failed:
-        marks += "!"
-    return Judged(f"{marks} {text}".strip(), verdict)
-
-
-def _turns(summary: TurnSummary, lead: Lead) -> Iterator[Section]:
-    labels = Labels.of(summary)
-    condition = _Heading("Condition", attrgetter("condition"), _condition_names(summary))
-    detector = _Heading("Detector", attrgetter("vad"), labels.detectors)
-    endpointer = _Heading("Endpointer", attrgetter("endpointer"), labels.endpointers)
-    backend = _Heading("Backend", attrgetter("backend"), labels.backends)
-
+def _every_setup(summary: TurnSummary) -> Iterator[Section]:
     pooled = [cell for cell in summary.results if cell.condition is None]
     legend = Paragraph(
-        "Over all conditions. ▼ better than raw, ▲ worse, = a tie; a figure with none of these cannot be told from it. "
-        "! some streams failed. Latency is of the turns that ended. A figure that rests on few cases has their "
-        "number in brackets. The CSV and JSON reports have every interval."
+        "Every set-up, over all conditions. Its marks are against the first line with the same endpointer. "
+        "Latency is of the turns that ended. The CSV and JSON reports have every interval."
     )
-    yield Section("Ending a turn", [legend, _table(pooled, [detector, endpointer, backend], _ENDINGS)])
+    yield Section("Ending a turn", [legend, _table(summary, pooled, _ENDINGS)])
     note = Paragraph(
-        "A gate that is held open has few false starts, and cuts nobody off. Read those figures with this one."
+        "An endpointer that is held open seldom starts, so read its false barge-ins with that in mind."
     )
-    yield Section("Starting a turn", [note, _table(pooled, [detector, endpointer, backend], _STARTS)])
-
-    by_condition = [cell for cell in summary.results if cell.condition]
-    title = f"By condition: {labels.detectors[lead.vad]}"
-    if leading := list(filter(lead.has, by_condition)):
-        table = _table(leading, [condition, backend], _BRIEF)
-        yield Section(f"{title} and {labels.endpointers[lead.endpointer]}", [table])
-    raw = [cell for cell in by_condition if (cell.backend, cell.vad) == (RAW, lead.vad)]
-    if len(raw) > len(summary.conditions):
-        yield Section(f"{title} on raw audio", [_table(raw, [condition, endpointer], _BRIEF)])
+    yield Section("Starting a turn", [note, _table(summary, pooled, _STARTS)])
 
 
-def _table(cells: Sequence[TurnCell], headings: Sequence[_Heading], shown: Sequence[TurnFigure]) -> Table:
-    def place(cell: TurnCell) -> list[int]:
-        return [list(heading.labels).index(heading.id_of(cell)) for heading in headings]
-
-    def line(cell: TurnCell) -> list[Cell]:
-        about = [heading.labels[heading.id_of(cell)] for heading in headings]
-        return [*about, *(_figure(cell, name) for name in shown)]
-
-    titles = [heading.title for heading in headings]
-    return Table(titles, [COLUMNS[name].title for name in shown], list(map(line, sorted(cells, key=place))))
+def _table(summary: TurnSummary, cells: Sequence[TurnCell], shown: Sequence[TurnFigure]) -> Table:
+    labels = Labels.of(summary)
+    lines: list[list[Cell]] = [
+        [label, labels.setup(cell), *(_figure(cell, name) for name in shown)]
+        for endpointer, label in labels.endpointers.items()
+        for cell in cells
+        if cell.endpointer == endpointer
+    ]
+    return Table(["Endpointer", "Set-up"], [COLUMNS[name].title for name in shown], lines)
 
 
 def _figure(cell: TurnCell, name: TurnFigure) -> Judged:
-    verdict = cell.figures[name].verdict
-    note = rests_on(cell, name)
-    if not note and verdict in MARKS and (pairs := verdict_rests_on(cell, name)):
-        note = f"compared on {pairs}"
-    return _marked(noted(written(cell, name), note), verdict, cell.failed_streams)
+    change = against_baseline(cell, name)
+    verdict = change.verdict if change else None
+    text = noted(written(cell, name), few_cases(cell, name, change))
+    return Judged(marked(text, verdict, cell.failed_streams), verdict, moments_behind(name, cell))
 
 
-def _pipelines(summary: TurnSummary) -> Iterator[Section]:
-    for stt in dict.fromkeys(cell.stt for cell in summary.pipelines):
-        yield _recognizer(summary, stt)
-
-
-def _recognizer(summary: TurnSummary, stt: str) -> Section:
-    cells = [cell for cell in summary.pipelines if cell.stt == stt]
-    pooled = [cell for cell in cells if cell.condition is None]
-    labels = Labels.of(summary).backends
-    names = [
-        labels[RAW] if cell.backend == RAW else f"{labels[cell.backend]}, {cell.pipeline}" for cell in pooled
-    ]
-    rate = rate_name(summary.unit)
-    note = (
-        f"The {rate} of what the first detector and endpointer let through. Split gives the enhancer's output to the "
-        "detector and raw audio to the recognizer; enhanced gives it to both. Their turns are the same."
-    )
-    header = [f"{rate} %", "Change", "Interval", "S", "D", "I", "Passed s"]
-    lines = [[name, *_verdicts(cell), *_word_errors(cell)] for name, cell in zip(names, pooled, strict=True)]
-    if any(cell.final_latency_ms for cell in pooled):
-        note += " The wait for the final transcript comes on top of the turn's latency."
-        header += ["Final P50 ms", "P90"]
-        lines = [[*line, *_final_latency(cell)] for line, cell in zip(lines, pooled, strict=True)]
-    tables = [Table(["Pipeline", "Against raw", "Against enhanced"], header, lines)]
-    if summary.conditions[1:]:
-        by_condition: list[list[Cell]] = [
-            [condition_name(condition), *(_rate(cell) for cell in cells if cell.condition == condition.name)]
-            for condition in summary.conditions
-        ]
-        tables.append(Table(["Condition"], names, by_condition))
-    return Section(f"Pipelines: {stt}", [Paragraph(note), *tables])
-
-
-def _verdicts(cell: PipelineCell) -> list[Cell]:
-    """Against raw, and against the enhanced pipeline."""
-    change = cell.against_raw
-    text = noted(change.verdict or "baseline", "rests on loops" if change.rests_on_loops else None)
-    other = cell.against_enhanced.verdict if cell.against_enhanced else None
-    return [
-        "failed" if cell.status == "failed" else Judged(text, change.verdict),
-        Judged(other or NONE, other),
-    ]
-
-
-def _word_errors(cell: PipelineCell) -> list[Cell]:
-    errors = cell.errors
-    return [
-        _marked(percent(errors.wer), None, cell.failed_clips),
-        percent(cell.against_raw.delta, "+.1f"),
-        interval(cell.against_raw.interval),
-        number(errors.wer_substitutions, "d"),
-        number(errors.wer_deletions, "d"),
-        number(errors.wer_insertions, "d"),
-        f"{cell.passed_seconds:,.0f}",
-    ]
-
-
-def _final_latency(cell: PipelineCell) -> list[str]:
-    latency = cell.final_latency_ms
-    if latency is None:
-        return [NONE, NONE]
-    few = f"of {cell.segments}" if cell.segments < FEW_CASES else None
-    return [noted(number(wait, ".0f"), few) for wait in (latency.p50, latency.p90)]
-
-
-def _rate(cell: PipelineCell) -> Judged:
-    text = percent(cell.errors.wer)
-    return _marked(f"{text} ↻" if cell.loops else text, cell.against_raw.verdict, cell.failed_clips)
-
-
-def _sweep(summary: TurnSummary, lead: Lead) -> Iterator[Section]:
+def _sweep(summary: TurnSummary) -> Iterator[Section]:
     if not any(each.curve for each in summary.sweep):
         return
-    labels, conditions = Labels.of(summary), _condition_names(summary)
+    labels = Labels.of(summary)
     note = Paragraph(
         "The quickest of 500 settings (threshold, start ms, silence ms) that keeps to each limit, with no turn model. "
         "Each speaker is scored under the setting that the others choose, so the cutoffs reached may pass the limit. "
@@ -212,13 +126,13 @@ def _sweep(summary: TurnSummary, lead: Lead) -> Iterator[Section]:
         header += [f"Latency ms at {percent(limit.most_cutoffs, '.0f')}%", "Cut off %", "Setting"]
     lines = [
         [
-            conditions[each.condition],
+            each.condition or "All",
             "Ideal" if each.vad is None else labels.detectors[each.vad],
             labels.backends[each.backend],
             *(text for limit in each.limits for text in _at_limit(limit)),
         ]
         for each in summary.sweep
-        if each.condition is None or each.vad in (None, lead.vad)
+        if each.condition is None or (each.backend, each.condition) == (RAW, quiet_line(summary.conditions))
     ]
     table = Table(["Condition", "Detector", "Backend"], header, lines)
     yield Section("Latency against cutoffs", [note, Figure(TITLE, PLOT.format("turns", "sweep")), table])
@@ -251,9 +165,12 @@ def _method(summary: TurnSummary) -> Section:
         "enhancer's delay and the wait for a block, but no computing time. "
         "A turn that has not ended after 4 s never ends. A false "
         "barge-in is a start with no speech of the caller's while the agent speaks, for each minute of that.",
+        "A reply is all that the agent says between two of the caller's turns. It is interrupted if the endpointer "
+        "would stop it while the caller is silent.",
         f"Intervals are {clustering(summary.clustered_by)}. For each figure, those of its changes hold "
-        f"jointly with 95% confidence for the {counted(families.pooled, 'pooled comparison')}, and again for the "
-        f"{counted(families.cells, 'cell')}. Delays are compared on the turns that have one in both arms.",
+        f"jointly with 95% confidence for the {counted(families.baseline_pooled, 'pooled comparison')}, again for the "
+        f"{families.baseline_cells} within a condition, and again for the {families.quiet_cells} across conditions. "
+        "Delays are compared on the turns that have one in both set-ups.",
         f"Hardware: {summary.hardware}.",
     ]
     return Section("Method", [Bullets(points)])

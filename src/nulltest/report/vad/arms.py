@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from nulltest.base.backends import RAW
+from nulltest.report.provenance import flagged
 from nulltest.results.records import Failure
 from nulltest.results.vad.records import Arm, ArmResult, AucChange, FrameFigures, VadSummary
 from nulltest.scoring.verdicts import Verdict
@@ -17,7 +18,9 @@ _OPPOSITE: dict[Verdict | None, Verdict] = {"better": "worse", "worse": "better"
 class Arms:
     def __init__(self, summary: VadSummary, longest_label: int | None = None) -> None:
         self.summary = summary
-        self._detectors = {engine.id: engine.label[:longest_label] for engine in summary.detectors}
+        self._detectors = {
+            engine.id: flagged(engine.label[:longest_label], engine) for engine in summary.detectors
+        }
         self._backends = {engine.id: engine.label[:longest_label] for engine in summary.backends}
         self.scored = [result for result in summary.results if result.files]
         self.windows = sorted({result.arm.window_ms for result in summary.results})

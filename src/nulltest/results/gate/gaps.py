@@ -59,11 +59,14 @@ def _was_named(engine: EngineKey, side: Side) -> bool:
 def _arms(old: Side, new: Side, pairing: Pairing) -> Iterator[Gap]:
     """Arms that the candidate lacks although each of their engines ran."""
     ran = _ran(new)
+    first_detector = next((arm.vad for arm in old.arms), None)
     lacking = {
         (arm.backend, arm.pipeline is not None): arm
         for arm in pairing.kept(old.arms)
         for partner in pairing.partners(arm)
         if partner not in new.arms and ran.issuperset(partner.engines())
+        # Behind an enhancer, only the first detector is transcribed.
+        if arm.vad == first_detector or partner.pipeline not in ("enhanced", "split")
     }
     for (backend, is_pipeline), arm in lacking.items():
         reason = (

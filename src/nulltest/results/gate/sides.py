@@ -88,9 +88,8 @@ def _turns(path: Path, masked: bool) -> Side:
     arms: dict[Arm, list[ArmRow]] = defaultdict(list)
     for turn in stored.turns:
         arms[Arm(turn.backend, turn.vad, turn.endpointer)].append(turn)
-    if stored.turns:
-        # The recognizer hears what the first detector and endpointer let through.
-        first = stored.turns[0]
-        for row in stored.pipelines:
-            arms[Arm(row.backend, first.vad, first.endpointer, row.pipeline, row.stt)].append(row)
+    for row in stored.pipelines:
+        # The recognizer hears what the first endpointer lets through.
+        endpointer = stored.turns[0].endpointer
+        arms[Arm(row.backend, stored.detector_of(row), endpointer, row.pipeline, row.stt)].append(row)
     return Side(path, run, dict(arms), {row.place: row for row in stored.truths})

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -20,11 +19,9 @@ from nulltest.results.matrix.tally import Families, Tally, families_of
 from nulltest.results.paired import ClusterBy, cluster_key
 from nulltest.results.plain import Inline, Record, extended
 from nulltest.results.records import BackendRecord, CorpusRecord, EngineRecord, Failure, Summary, failures_of
-from nulltest.results.training_overlap import overlaps, tested_on
+from nulltest.results.training_overlap import tested_on, with_overlap
 from nulltest.scoring.text import find_normalizer
 from nulltest.scoring.verdicts import Verdict
-
-Engine = TypeVar("Engine", bound=EngineRecord)
 
 
 class CorpusSummary(CorpusRecord, kw_only=True):
@@ -156,15 +153,13 @@ def summarize(run: MatrixRun, rows: Sequence[MatrixRow]) -> MatrixSummary:
 
 
 def with_overlaps(run: MatrixRun, rows: Sequence[MatrixRow]) -> MatrixRun:
-    """A counts-only baseline has its engines' overlaps already, as it lacks the names that show them."""
     tested = tested_on(run.corpus, run.conditions, {row.speaker for row in rows})
-
-    def told(engine: Engine) -> Engine:
-        return replace(
-            engine, training_overlap=engine.training_overlap or overlaps(engine.trained_on, tested)
-        )
-
-    return replace(run, backends=list(map(told, run.backends)), recognizers=list(map(told, run.recognizers)))
+    return replace(
+        run,
+        backends=with_overlap(run.backends, tested),
+        recognizers=with_overlap(run.recognizers, tested),
+        detectors=with_overlap(run.detectors, tested),
+    )
 
 
 def text_warnings(run: MatrixRun, rows: Sequence[MatrixRow]) -> WithoutText:

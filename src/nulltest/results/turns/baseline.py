@@ -12,7 +12,7 @@ from nulltest.results.turns.rows import PipelineRow, TruthRow, TurnRow
 
 def as_baseline(stored: StoredTurns) -> StoredTurns:
     """Masks the given rows in place."""
-    masked = to_plain(mask(stored.run, list(stored.tables.values())))
+    masked = to_plain(mask(stored.run_with_overlaps(), list(stored.tables.values())))
     run = from_plain(TurnRun, shared(masked))
     return StoredTurns(
         replace(run, counts_only=True, without_text=WithoutText([]), sweep=SweepAxes([], [])),

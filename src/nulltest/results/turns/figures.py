@@ -1,10 +1,10 @@
 """The turn figures: how each is counted, and how an arm is judged by one against its baseline."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
-from nulltest.results.paired import ClusterBy, Delay, Metric, Paired, Rate, level
+from nulltest.results.paired import ClusterBy, Delay, Level, Metric, Paired, Rate, level
 from nulltest.results.plain import Inline, Record
 from nulltest.results.turns.rows import TurnRow
 from nulltest.scoring.turns import TurnScores
@@ -76,7 +76,18 @@ METRICS: dict[TurnFigure, Metric[TurnRow]] = {
 }
 
 
-def _open_while_idle(row: TurnRow) -> bool:
+def _faults(of: TurnScores) -> int:
+    return of.interrupted_replies + of.unended_turns + of.missed_turns + of.cut_turns
+
+
+# The one figure on which a set-up is chosen. Were any of the four enough, luck would have four tries.
+_FAULTS_PER_TURN: Rate[TurnRow] = Rate(
+    lambda row: _faults(row.counts), lambda row: row.counts.turns, SHARE_MARGIN, counts_without_whole=True
+)
+Guards = Mapping[TurnFigure, Callable[[TurnRow], bool]]
+
+
+def is_held_open(row: TurnRow) -> bool:
     return row.counts.held_open_seconds > row.counts.idle_seconds / 2
 
 
@@ -85,18 +96,20 @@ def _open_over_the_agent(row: TurnRow) -> bool:
 
 
 # An endpointer that is open for most of the time cannot start or cut off often, which is no merit.
-_FLATTERED_IF = {
+FLATTERED_IF: Guards = {
     TurnFigure.FALSE_BARGE_INS: _open_over_the_agent,
-    TurnFigure.FALSE_STARTS: _open_while_idle,
-    TurnFigure.CUTOFFS_PER_TURN: _open_while_idle,
-    TurnFigure.CUTOFFS_PER_PAUSE: _open_while_idle,
+    TurnFigure.FALSE_STARTS: is_held_open,
+    TurnFigure.CUTOFFS_PER_TURN: is_held_open,
+    TurnFigure.CUTOFFS_PER_PAUSE: is_held_open,
 }
 
 
-def judge(paired: Paired[TurnRow], name: TurnFigure, family: float) -> Comparison:
+def judge(
+    paired: Paired[TurnRow], name: TurnFigure, family: float, guards: Guards = FLATTERED_IF
+) -> Comparison:
     """A verdict must hold without the streams in which it favours an endpointer that was mostly open."""
     comparison = paired.compare(METRICS[name], family)
-    is_flattered = _FLATTERED_IF.get(name)
+    is_flattered = guards.get(name)
     if is_flattered is None or comparison.verdict == "cannot tell":
         return comparison
     favours_arm = comparison.verdict in ("better", "tie")
@@ -134,7 +147,24 @@ class Measured(Record, kw_only=True):
 def measure(
     scored: Sequence[TurnRow], name: TurnFigure, cluster_by: ClusterBy, change: FigureChange | None = None
 ) -> Measured:
-    found = level(scored, METRICS[name], cluster_by)
+    return _measured(level(scored, METRICS[name], cluster_by), change)
+
+
+def measure_faults(scored: Sequence[TurnRow], paired: Paired[TurnRow], family: float) -> Measured:
+    found = level(scored, _FAULTS_PER_TURN, paired.cluster_by)
+    return _measured(found, _change(paired.compare(_FAULTS_PER_TURN, family)))
+
+
+def change_in(
+    paired: Paired[TurnRow], name: TurnFigure, family: float, guards: Guards = FLATTERED_IF
+) -> FigureChange | None:
+    """What `judge` finds, rounded. None if no pair has the figure."""
+    metric = METRICS[name]
+    pairs = len(paired.delays(metric)) if isinstance(metric, Delay) else None
+    return _change(judge(paired, name, family, guards), pairs)
+
+
+def _measured(found: Level, change: FigureChange | None) -> Measured:
     return Measured(
         value=None if found.value is None else round(found.value, DIGITS),
         interval=_rounded(found.interval),
@@ -143,18 +173,15 @@ def measure(
     )
 
 
-def change_in(paired: Paired[TurnRow], name: TurnFigure, family: float) -> FigureChange | None:
-    """What `judge` finds, rounded. None if no pair has the figure."""
-    comparison = judge(paired, name, family)
+def _change(comparison: Comparison, pairs: int | None = None) -> FigureChange | None:
     if comparison.delta is None:
         return None
-    metric = METRICS[name]
     return FigureChange(
         delta=round(comparison.delta, DIGITS),
         delta_interval=_rounded(comparison.interval),
         verdict=comparison.verdict,
         cause=comparison.cause,
-        pairs=len(paired.delays(metric)) if isinstance(metric, Delay) else None,
+        pairs=pairs,
     )
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from nulltest.base.errors import InputError
 from nulltest.results.folder import PIPELINE_ROWS, SWEEP, TRUTH_ROWS, TURN_ROWS
 from nulltest.results.paired import ClipRow
 from nulltest.results.plain import to_json_lines, to_packed_lines, to_plain
 from nulltest.results.reading import read_rows, read_run
+from nulltest.results.training_overlap import tested_on, with_overlap
 from nulltest.results.turns.record import TurnRun
 from nulltest.results.turns.rows import PipelineRow, TruthRow, TurnRow
 from nulltest.scoring.turns import TurnScores
@@ -29,6 +31,16 @@ class StoredTurns:
     @property
     def tables(self) -> dict[str, Sequence[ClipRow]]:
         return {TRUTH_ROWS: self.truths, TURN_ROWS: self.turns, PIPELINE_ROWS: self.pipelines}
+
+    def detector_of(self, row: PipelineRow) -> str:
+        return row.vad or self.turns[0].vad
+
+    def run_with_overlaps(self) -> TurnRun:
+        run = self.run
+        tested = tested_on(run.corpus, run.conditions, {row.speaker for row in self.truths})
+        return replace(
+            run, backends=with_overlap(run.backends, tested), detectors=with_overlap(run.detectors, tested)
+        )
 
 
 def row_files(stored: StoredTurns) -> dict[str, str | bytes]:

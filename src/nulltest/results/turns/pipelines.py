@@ -1,4 +1,4 @@
-"""The word errors of each pipeline: against raw and, if it is split, against the enhanced one."""
+"""The word errors of each pipeline: against the first detector on raw and, if split, against the enhanced one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from nulltest.base.backends import RAW
+from nulltest.base.backends import PASSTHROUGH, RAW
 from nulltest.results.paired import ClusterBy, Rate, paired
 from nulltest.results.plain import Inline, Record
-from nulltest.results.turns.record import TurnRun
+from nulltest.results.turns.files import StoredTurns
 from nulltest.results.turns.rows import Pipeline, PipelineRow
-from nulltest.results.turns.scopes import CellStatus, Scope, cell_status, is_rival, scopes_of
+from nulltest.results.turns.scopes import CellStatus, Scope, cell_status, scopes_of
 from nulltest.results.word_errors import (
     FinalLatency,
     LoopChange,
@@ -46,6 +46,7 @@ _NO_CHANGE = PipelineChange(
 
 class PipelineCell(Record, kw_only=True):
     backend: str
+    vad: str
     pipeline: Pipeline
     stt: str
     condition: str | None
@@ -65,15 +66,20 @@ class PipelineCell(Record, kw_only=True):
 
 class _Arm(NamedTuple):
     backend: str
+    vad: str
     pipeline: Pipeline
     stt: str
 
 
-def pipeline_cells(run: TurnRun, rows: Sequence[PipelineRow], cluster_by: ClusterBy) -> list[PipelineCell]:
+def pipeline_cells(stored: StoredTurns, cluster_by: ClusterBy) -> list[PipelineCell]:
+    run = stored.run
     by_arm: dict[_Arm, list[PipelineRow]] = defaultdict(list)
-    for row in rows:
-        by_arm[_Arm(row.backend, row.pipeline, row.stt)].append(row)
+    for row in stored.pipelines:
+        by_arm[_Arm(row.backend, stored.detector_of(row), row.pipeline, row.stt)].append(row)
     wer: Rate[PipelineRow] = word_error_rate(run.options.margin / 100)
+
+    def baseline_of(arm: _Arm) -> _Arm:
+        return _Arm(RAW, stored.turns[0].vad, "raw", arm.stt)
 
     def change(own: Sequence[PipelineRow], baseline: _Arm, scope: Scope) -> PipelineChange:
         if not any(row.is_scored() for row in own):
@@ -94,8 +100,8 @@ def pipeline_cells(run: TurnRun, rows: Sequence[PipelineRow], cluster_by: Cluste
     def cell(arm: _Arm, scope: Scope) -> PipelineCell:
         own = scope.rows_of(by_arm[arm])
         found = _totalled(arm, scope, own)
-        if arm.backend != RAW:
-            found.against_raw = change(own, _Arm(RAW, "raw", arm.stt), scope)
+        if arm != baseline_of(arm):
+            found.against_raw = change(own, baseline_of(arm), scope)
         if arm.pipeline == "split":
             other = change(own, arm._replace(pipeline="enhanced"), scope)
             found.against_enhanced = AgainstEnhanced(
@@ -106,7 +112,8 @@ def pipeline_cells(run: TurnRun, rows: Sequence[PipelineRow], cluster_by: Cluste
             )
         return found
 
-    comparisons = sum(2 if arm.pipeline == "split" else 1 for arm in by_arm if is_rival(arm.backend))
+    rivals = [arm for arm in by_arm if arm != baseline_of(arm) and arm.backend != PASSTHROUGH]
+    comparisons = sum(2 if arm.pipeline == "split" else 1 for arm in rivals)
     return [cell(arm, scope) for scope in scopes_of(run.conditions, comparisons) for arm in by_arm]
 
 
@@ -115,6 +122,7 @@ def _totalled(arm: _Arm, scope: Scope, rows: Sequence[PipelineRow]) -> PipelineC
     failed = [row for row in rows if row.status == "failed"]
     return PipelineCell(
         backend=arm.backend,
+        vad=arm.vad,
         pipeline=arm.pipeline,
         stt=arm.stt,
         condition=scope.condition,

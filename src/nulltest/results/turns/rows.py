@@ -49,9 +49,10 @@ class TurnRow(ClipRow, kw_only=True):
 
 
 class PipelineRow(WordRow, kw_only=True):
-    """What a recognizer made of the audio that the first detector and endpointer let through."""
+    """What a recognizer made of the audio that a detector and the first endpointer let through."""
 
     pipeline: Pipeline
+    vad: str | None = None  # A row that names none is of the first detector.
     # These are None if the endpointer failed.
     segments: int | None = None
     passed_seconds: float | None = None

@@ -14,6 +14,7 @@ from nulltest.results.paired import cluster_key
 from nulltest.results.plain import extended
 from nulltest.results.reading import read_rows, read_run
 from nulltest.results.records import REASONS_KEPT, Failure
+from nulltest.results.training_overlap import tested_on, with_overlap
 from nulltest.results.vad.metrics import ArmFrames, frame_samples, framed_labels
 from nulltest.results.vad.records import (
     Arm,
@@ -65,7 +66,7 @@ def summarize(
         failures=_failures(run, rows),
         results=results,
         comparisons=scorer.comparisons(),
-        detectors=run.detectors,
+        detectors=with_overlap(run.detectors, tested_on(run.corpus, run.conditions, ())),
         backends=run.backends,
         conditions=run.conditions,
         noises=run.noises,

@@ -25,10 +25,11 @@ def sending_notices(follower: Follower, inputs: Sequence[Input]) -> list[str]:
         transcribed_part(item, timeline(item, follower.turn_gap_ms), follower.wer_turns) for item in inputs
     )
     samples = sum(length for reference, length in parts if reference is not None)
-    minutes = samples * sum(map(_pipelines, follower.lineup.backends)) / LABEL_RATE / 60
+    pipelines = sum(_pipelines(each) * len(follower.transcribed(each)) for each in follower.lineup.backends)
+    minutes = samples * pipelines / LABEL_RATE / 60
     return [
         f"Sending at most {minutes:,.1f} minutes of audio to {recognizer} at {host}: "
-        "only what the gate lets through. Ctrl-C stops, and nothing answered is sent again."
+        "only what the endpointer lets through. Ctrl-C stops, and nothing answered is sent again."
         for recognizer, host in hosts.items()
     ]
 
@@ -69,10 +70,12 @@ def _count_recognizers(
         return
     turns = max(1, sum(turn[0][0] < length for turn in truth.turns))
     seconds = length / LABEL_RATE / turns
-    for recognizer in follower.lineup.recognizers:
-        made = follower.session.cache.get(follower.calls_key(item, backend, recognizer, length))
+    for recognizer, detector in itertools.product(follower.lineup.recognizers, follower.transcribed(backend)):
+        made = follower.session.cache.get(follower.calls_key(item, backend, detector, recognizer, length))
         for call in range(turns * _pipelines(backend) if made is None else made):
-            forecast.count(recognizer, (item.digest, backend.id, call), seconds, made is not None)
+            forecast.count(
+                recognizer, (item.digest, backend.id, detector.id, call), seconds, made is not None
+            )
 
 
 def _pipelines(backend: Engine) -> int:

@@ -37,7 +37,7 @@ from nulltest.studies.turns.work import Follower, InputRows
 
 CONDITIONS = ("clean", "noise_snr5", "babble_snr5", "competing_snr5", "telephony_snr10", "echo_ser10")
 BACKENDS = ("gtcrn", "fastenhancer-t", "dtln")
-DETECTORS = ("silero", "ten")
+DETECTORS = ("silero", "caller")
 
 
 def run_turns(config: str | os.PathLike[str] | None = None, **options: Any) -> dict[str, Any]:
@@ -66,7 +66,9 @@ class TurnStudy(Study[TurnsConfig, Followed]):
         config = self.config
         self.sounds = open_sounds(settings)
         self.conditions = settings.conditions(["clean"] if config.corpus else CONDITIONS)
-        self.backend_specs = settings.backends(BACKENDS)
+        # A user's calls are long, so enhancers and a recognizer run on them only if one was asked for.
+        is_quick = config.corpus and not (config.backends or config.stt or config.device != "cpu")
+        self.backend_specs = settings.backends(() if config.corpus else BACKENDS)
         self.detector_specs = settings.engines("vad", "detector", DETECTORS)
         self.endpointers = settings.endpointers()
         raise_problems(
@@ -80,7 +82,8 @@ class TurnStudy(Study[TurnsConfig, Followed]):
         self.corpus = turn_corpus(settings, self.sounds)
         self.language = self.corpus.language or ENGLISH
         self.normalizer = find_normalizer(self.language, config.normalizer)
-        wants_words = config.wants_words and any(clip.reference is not None for clip in self.corpus.clips)
+        has_words = any(clip.reference is not None for clip in self.corpus.clips)
+        wants_words = config.wants_words and has_words and not is_quick
         if config.device != "cpu" and not wants_words:
             raise InputError(
                 f"{settings.where(('device',))}: is for the recognizer, and this run has none. Leave it out."

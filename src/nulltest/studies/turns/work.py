@@ -1,7 +1,7 @@
 """The turn benchmark's work on one input: every backend, detector and endpointer, and then the pipelines."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,7 +20,7 @@ from nulltest.run.keys import Heard
 from nulltest.run.session import Session
 from nulltest.run.silero_networks import Networks
 from nulltest.run.streams import BackendFault, Stream, Streams, answer_of
-from nulltest.scoring.frames import LABEL_RATE, Scores, Spans, frames_inside
+from nulltest.scoring.frames import LABEL_RATE, Scores, Spans, frames_inside, intersection
 from nulltest.scoring.sweep import GRID, TOTALS, sweep
 from nulltest.scoring.text import Normalizer
 from nulltest.scoring.turns import Clock, Openings, Timeline
@@ -65,7 +65,9 @@ class Follower:
             arms = self._arms(stream, scores)
             rows.sweeps += [_swept(stream, truth, each, scores[each]) for each in self.lineup.detectors]
             rows.turns += [turn_row(stream, truth, arm) for arm in arms]
-            rows.pipelines += self._pipelines(raw, stream, truth, arms[0])
+            for arm in arms:
+                if arm.endpointer is self.lineup.endpointers[0] and arm.detector in self.transcribed(backend):
+                    rows.pipelines += self._pipelines(raw, stream, truth, arm)
         rows.sweeps.append(_ideally_swept(truth))
         return rows
 
@@ -86,10 +88,16 @@ class Follower:
         )
         return list(dict.fromkeys([*self.lineup.detectors, *substitutes]))
 
-    def calls_key(self, item: Input, backend: Engine, recognizer: Engine, length: int) -> Key[int]:
-        """Of the number of calls that a backend's pipelines made, for the next forecast."""
+    def transcribed(self, backend: Engine) -> Sequence[Engine]:
+        """The recognizer is slow, so it hears every detector on raw, but only the first behind an enhancer."""
+        return self.lineup.detectors if backend.is_raw else self.lineup.detectors[:1]
+
+    def calls_key(
+        self, item: Input, backend: Engine, named: Engine, recognizer: Engine, length: int
+    ) -> Key[int]:
+        """Of the number of calls that a set-up's pipelines made, for the next forecast."""
         settings = self.lineup.endpointers[0].settings
-        detector = self.networks.detector_for(item, self.lineup.detectors[0], settings)
+        detector = self.networks.detector_for(item, named, settings)
         return keys.recognizer_calls(backend, item, detector, settings, recognizer, length)
 
     def _scores(self, stream: Stream) -> dict[Engine, Scores | EngineFault]:
@@ -113,7 +121,7 @@ class Follower:
         return found
 
     def _pipelines(
-        self, raw: Stream, stream: Stream, truth: Timeline, lead: Endpointed
+        self, raw: Stream, stream: Stream, truth: Timeline, arm: Endpointed
     ) -> Iterator[PipelineRow]:
         """Each turn that the endpointer lets through is one call to the recognizer, as in an agent."""
         item, backend = stream.item, stream.backend
@@ -125,15 +133,16 @@ class Follower:
         )
 
         def row(recognizer: Engine, pipeline: Pipeline) -> PipelineRow:
-            if isinstance(lead.openings, EngineFault):
-                failed = word_row(item, backend, recognizer, reference, lead.openings, self.normalizer)
-                return extended(failed, PipelineRow, pipeline=pipeline)
-            segments = lead.openings.segments(lead.endpointer.prefix, length)
+            if isinstance(arm.openings, EngineFault):
+                failed = word_row(item, backend, recognizer, reference, arm.openings, self.normalizer)
+                return extended(failed, PipelineRow, pipeline=pipeline, vad=arm.detector.id)
+            segments = _with_known_words(arm.openings.segments(arm.endpointer.prefix, length), item, truth)
             heard, finals_ms = _transcribed(sources[pipeline], recognizer, segments)
             return extended(
                 word_row(item, backend, recognizer, reference, heard, self.normalizer),
                 PipelineRow,
                 pipeline=pipeline,
+                vad=arm.detector.id,
                 segments=len(segments),
                 passed_seconds=sum(end - start for start, end in segments) / LABEL_RATE,
                 finals_ms=finals_ms,
@@ -143,7 +152,7 @@ class Follower:
             rows = [row(recognizer, pipeline) for pipeline in sources]
             if all(each.status == "ok" for each in rows):
                 calls = sum(each.segments or 0 for each in rows)
-                self.session.cache.put(self.calls_key(item, backend, recognizer, length), calls)
+                self.session.cache.put(self.calls_key(item, backend, arm.detector, recognizer, length), calls)
             yield from rows
 
 
@@ -167,6 +176,17 @@ def _opened(endpointing: Endpointing | EngineFault, endpointer: PreparedEndpoint
         return endpointing.openings(endpointer.settings, endpointer.model)
     except EngineFault as fault:
         return EngineFault(fault.reason, endpointer.settings.id)
+
+
+def _with_known_words(segments: Spans, item: Input, truth: Timeline) -> Spans:
+    """Without those that hold only speech that nobody transcribed, whose words would count as errors."""
+    if not (item.clip.stretches and truth.unscored):
+        return segments
+    return tuple(
+        segment
+        for segment in segments
+        if intersection((segment,), truth.speech) or not intersection((segment,), truth.unscored)
+    )
 
 
 def _transcribed(
