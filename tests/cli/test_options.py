@@ -17,6 +17,7 @@ KEYS = {
 def test_a_studys_options_are_its_configs_keys(study):
     config, *options = typer.main.get_command(app).commands[study].params
     assert config.name == "config"
+    options = [option for option in options if not option.hidden]
     assert {option.name for option in options} == KEYS[study]
     for option in options:
         assert flag((option.name,)) in option.opts  # Messages name it so.

@@ -21,8 +21,7 @@ RATE = 16_000
     ("name", "changes"),
     [
         ("faster-whisper:base", {}),
-        ("whisper-short:base", {}),
-        ("whisper-short:base", {"adapter": BATCHED, "settings": {"device": "cpu", "window_s": 15}}),
+        ("faster-whisper:base", {"adapter": BATCHED, "settings": {"device": "cpu"}}),
     ],
 )
 def test_a_window_that_fills_the_decoder_is_transcribed_to_its_end(name, changes, monkeypatch):

@@ -68,7 +68,9 @@ def test_configs_with_every_key():
 def test_a_sequential_config_and_excerpts():
     settings = read_settings(MatrixConfig, STORED / "sequential.yaml", {})
     assert [spec.wet for spec in settings.backends([])] == [1, 0.5, 0.25]
-    assert (settings.values.budget_minutes, settings.values.budget_audio_minutes) == (30, 600)
+    assert [spec.id for spec in settings.engines("stt", "recognizer", [])] == ["faster-whisper:base.en"]
+    whisper, stopping = settings.upgrades
+    assert "line 2, key stt" in whisper and "line 3, key until_decided" in stopping
     copy = Path(shutil.copytree(STORED / "sequential", "copy"))
     page, (_, sounds) = write_page(read_summary(copy), copy).read_text(), read_excerpts(copy)
     assert sounds and all(base64.b64encode(sound).decode() in page for sound in sounds.values())

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import safetensors
 from plain_reports import read_summary, render
-from support import FAULTS, OFFLINE, cli, engine, flags, rows_of
+from support import FAULTS, OFFLINE, cli, flags, rows_of
 
 from nulltest import InputError, run_matrix, run_turns
 from nulltest.audio.samples import Audio
@@ -57,12 +57,12 @@ def test_a_batch_gives_each_clip_the_transcript_that_it_gets_alone(whisper):
     from nulltest.engines.recognizers.whisper_batched import BatchedWhisper
 
     first, second, third = (clip.load().samples for clip in demo_corpus().clips[::3][:3])
-    # Four short windows, two full ones, a clip too near the short window's end, and one with no frame.
+    # Five windows: one clip has two, and one has no frame.
     long = np.concatenate([second[:48_000], np.zeros(27 * 16_000, np.float32), third[:48_000]])
     silence = np.zeros(16_000, np.float32)
-    clips = [first[:50_000], long, second[:40_000], silence, first[:100], third[:50_000], first]
+    clips = [first[:50_000], long, silence, first[:100], third[:50_000]]
     weights = find_weights(find_engine("recognizer", WHISPER)).path
-    batched = BatchedWhisper(weights, "cpu", window_s=7, batch_size=3)
+    batched = BatchedWhisper(weights, "cpu", batch_size=3)
     model, sizes = batched._model.model, []
 
     def generate(features, prompts, **options):
@@ -70,10 +70,9 @@ def test_a_batch_gives_each_clip_the_transcript_that_it_gets_alone(whisper):
         return model.generate(features, prompts, **options)
 
     batched._model.model = SimpleNamespace(generate=generate, encode=model.encode, device="cpu")
-    alone = engine("recognizer", "whisper-short:base.en", window_s=7)
-    expected = [(whisper if clip is long else alone).transcribe(clip) for clip in clips]
+    expected = [whisper.transcribe(clip) for clip in clips]
     assert batched.transcribe_all(clips) == expected
-    assert sizes == [3, 1, 3] and len(set(expected)) >= 5
+    assert sizes == [3, 2] and len(set(expected)) >= 4
 
 
 def test_jobs_share_a_call_and_only_the_clip_at_fault_fails():
@@ -105,14 +104,14 @@ def test_a_whole_run_in_batches_names_the_gpu_in_its_report(gpu, whisper, monkey
 
     monkeypatch.setattr(recognizers, "on_gpu", on_cpu_after_all)
     Path("quick.yaml").write_text(
-        "base: whisper-short:base.en\nsettings: {window-s: 10, compute-type: int8, batch-size: 16}"
+        "base: faster-whisper:base.en\nsettings: {compute-type: int8, batch-size: 16}"
     )
     options = {"stt": "quick.yaml", "backends": "raw", "conditions": "clean", "speakers": 2, "clips": 1}
     run_matrix(**OFFLINE, **options, device="cuda", jobs=2)
-    alone, clips = engine("recognizer", "whisper-short:base.en", window_s=10), demo_corpus().clips
+    clips = demo_corpus().clips
     heard = {row["id"]: row["hypothesis"] for row in rows_of("out")}
     assert len(heard) == 2
-    assert heard == {clip.id: alone.transcribe(clip.load().samples) for clip in clips if clip.id in heard}
+    assert heard == {clip.id: whisper.transcribe(clip.load().samples) for clip in clips if clip.id in heard}
     report = render(read_summary(Path("out")), "md")
     assert "quick (cuda, Test GPU, int8)" in report and "may give other transcripts" in report
 
@@ -145,7 +144,7 @@ def test_without_a_gpu(monkeypatch):
 
 def test_with_nothing_to_put_on_it_or_with_a_cluster(gpu, monkeypatch):
     options = {"corpus": OFFLINE["corpus"], "noise": OFFLINE["noise"], "device": "cuda"}
-    with pytest.raises(InputError, match="only faster-whisper and whisper-short can use a GPU"):
+    with pytest.raises(InputError, match="only faster-whisper can use a GPU"):
         run_turns(**options, compose=True, stt=f"{FAULTS}:Loudness")
     with pytest.raises(InputError, match="Leave out this or --cluster"):
         run_matrix(**options, cluster="not dialled")

@@ -25,9 +25,7 @@ AUDIO = Audio(np.zeros(16_000, np.float32), 16_000)
 # As the first release gave them, on the machine that `answer` describes.
 KEYS = {
     ("faster-whisper:base.en", "en"): "dc5df7051c2538339decaeccc0896d33f33b588b5033d10749c0ec71af817875",
-    ("whisper-short", "en"): "60f76231b63f5ebd1326173101152cc8cc427b7dc7d313b00cc753a15bd1626a",
     ("faster-whisper:base", "hi"): "12bd68389084edad9fdea2f653e7ecbf21ec5f126c6ce6dc948cec2f96f80fb3",
-    ("whisper-short:base", "hi"): "1f54445bb989aabac1ed240471bb0aee46938497f2782e16b83348f26b2a36cc",
     ("wav2vec2", "en"): "c0a0f9db9936c8ffa894d2dab166b73c2f2aa5c7459adf6e74de9c8ed6b607e1",
     ("pocketsphinx", "en"): "0916f649cd14884afc39c99951b731f19c3e8d354885ceb2e9baf1f6d286d081",
     ("onnx-asr", "en"): "61532fe10b966bbbe530d447379ebe2467d9727e2e8eac325b9d200dbdf213c0",
@@ -64,9 +62,8 @@ def test_so_is_a_long_call_in_english(answer):
     assert answer("faster-whisper:base.en", "en", "and so on " * 500) == "and so on " * 500
 
 
-@pytest.mark.parametrize("name", ["faster-whisper:base", "whisper-short:base"])
-def test_one_that_may_have_been_cut_is_not(answer, name):
+def test_one_that_may_have_been_cut_is_not(answer):
     hindi = (
         "पिछले महीने मेरे खाते से दो बार पैसे कट गए थे। मैंने शाखा में जाकर शिकायत की थी लेकिन अभी तक कोई जवाब नहीं मिला। "
     )
-    assert answer(name, "hi", hindi * 2) == "transcribed again"
+    assert answer("faster-whisper:base", "hi", hindi * 2) == "transcribed again"

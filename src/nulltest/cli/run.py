@@ -21,19 +21,18 @@ _OWN: options.Table = {
     "save_audio": Annotated[
         bool | None, Option("--save-audio", help="Write the inputs and each backend's output to DIR/audio.")
     ],
-    "until_decided": Annotated[
-        bool | None, Option("--until-decided", help="Add clips only to the cells that may yet get a verdict.")
-    ],
-    "budget_minutes": Annotated[float | None, Option(metavar="N", help="With that, stop after this long.")],
-    "budget_audio_minutes": Annotated[
-        float | None, Option(metavar="N", help="With that, give a recognizer at most this much audio.")
-    ],
     "baseline": options.Baseline,
     "group_by": options.GroupBy,
 }
+# These are refused with the step to take in their place.
+_RETIRED: options.Table = {
+    "until_decided": Annotated[bool | None, Option("--until-decided", hidden=True)],
+    "budget_minutes": Annotated[float | None, Option(hidden=True)],
+    "budget_audio_minutes": Annotated[float | None, Option(hidden=True)],
+}
 
 
-@options.takes(options.of_a_study(_OWN | options.WORDS))
+@options.takes(options.of_a_study(_OWN | options.WORDS) | _RETIRED)
 def command(config: options.Config = None, **given: object) -> None:
     """Run the enhancer matrix. Raw audio is always one of the backends.
 
@@ -44,7 +43,7 @@ def command(config: options.Config = None, **given: object) -> None:
       nulltest run --condition babble_snr5 --backend gtcrn --out out/
       nulltest run --backend my.py:Mine --speakers 30 --clips 2
       nulltest run --corpus calls/ --channel 0 --stt deepgram
-      nulltest run --until-decided --budget-minutes 60 --stt whisper-short
+      nulltest run --backend gtcrn --stt moonshine
       nulltest run --suite v1 --backend mine.yaml
       nulltest run study.yaml
     """

@@ -11,7 +11,6 @@ from nulltest.engines.spec import EngineSpec
 _PACKAGE = "nulltest.engines.recognizers"
 _WHOLE: dict[str | None, str] = {
     f"{_PACKAGE}.whisper:Whisper": f"{_PACKAGE}.whisper_whole:WholeWhisper",
-    f"{_PACKAGE}.whisper_short:ShortWhisper": f"{_PACKAGE}.whisper_whole:WholeShortWhisper",
 }
 
 

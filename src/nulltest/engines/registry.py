@@ -12,6 +12,7 @@ from nulltest.base.errors import InputError, suggestion
 from nulltest.base.yamlfile import YamlFile, plain_key, read_yaml, validate
 from nulltest.engines.imports import locate_module
 from nulltest.engines.mixing import split_share
+from nulltest.engines.retired import GONE, successor_of, upgraded
 from nulltest.engines.spec import FILES, BuiltInFile, EngineFile, EngineSpec, Kind
 
 FOLDERS: dict[Kind, str] = {
@@ -92,6 +93,8 @@ def find_engine(kind: Kind, name: str, folder: Path = Path()) -> EngineSpec:
 def _whole_engine(kind: Kind, name: str, folder: Path) -> EngineSpec:
     if spec := _built_in(kind, name):
         return spec
+    if kind == "recognizer" and (successor := successor_of(name)):
+        raise InputError(f"{GONE} Give --stt moonshine for a quick run in English, or --stt {successor}.")
     if name.lower().endswith((".yaml", ".yml")):
         return _from_yaml(kind, name, folder / Path(name).expanduser())
     if name.lower().endswith(".onnx") and ":" not in name:
@@ -184,7 +187,7 @@ def _with_weights(spec: EngineSpec, weights: str) -> EngineSpec:
 
 def _from_yaml(kind: Kind, name: str, path: Path) -> EngineSpec:
     file = read_yaml(path)
-    entry = file.as_model(EngineFile)
+    entry = upgraded(file.as_model(EngineFile))
     if (entry.base is None) == (entry.adapter is None):
         raise InputError(
             f"{path}: give either 'base' (a built-in to change) or 'adapter' (onnx, or file.py:Class)."

@@ -10,11 +10,7 @@ from nulltest.engines.spec import EngineSpec
 
 BATCHED = "nulltest.engines.recognizers.whisper_batched:BatchedWhisper"
 BATCH_SIZE = 1  # In a batch, rounding can depend on the other clips, and those on the timing of the jobs.
-# The adapters that it stands in for, and those of their defaults that it lacks.
-_WHISPERS: dict[str | None, dict[str, int]] = {
-    "nulltest.engines.recognizers.whisper:Whisper": {},
-    "nulltest.engines.recognizers.whisper_short:ShortWhisper": {"window_s": 15},
-}
+_WHISPER = "nulltest.engines.recognizers.whisper:Whisper"  # The adapter that it stands in for.
 _IN_BATCHES = (
     "With a batch_size over 1, rounding can depend on a batch's other clips, so a run from an empty cache "
     "may give other transcripts."
@@ -24,9 +20,9 @@ _UNTESTED = "The code for a GPU has been tested on a CPU only."
 
 def on_gpu(specs: Sequence[EngineSpec], where: str) -> list[EngineSpec]:
     """Any other recognizer stays as it is."""
-    if not any(spec.adapter in _WHISPERS for spec in specs):
+    if not any(spec.adapter == _WHISPER for spec in specs):
         raise InputError(
-            f"{where}: only faster-whisper and whisper-short can use a GPU, and this run has neither. "
+            f"{where}: only faster-whisper can use a GPU, and this run does not have it. "
             f"Leave it out, or add --stt {ENGLISH_STT}."
         )
     from nulltest.engines.recognizers import cuda
@@ -35,7 +31,7 @@ def on_gpu(specs: Sequence[EngineSpec], where: str) -> list[EngineSpec]:
         gpu, types = cuda.gpu_name(), cuda.compute_types()
     except Unavailable as error:
         raise InputError(f"{where}: {error} Or leave this out, to run on the CPU.") from None
-    return [_moved(spec, gpu, types) if spec.adapter in _WHISPERS else spec for spec in specs]
+    return [_moved(spec, gpu, types) if spec.adapter == _WHISPER else spec for spec in specs]
 
 
 def _moved(spec: EngineSpec, gpu: str, types: set[str]) -> EngineSpec:
@@ -50,7 +46,7 @@ def _moved(spec: EngineSpec, gpu: str, types: set[str]) -> EngineSpec:
     return replace(
         spec,
         adapter=BATCHED,
-        settings={"batch_size": BATCH_SIZE, **_WHISPERS[spec.adapter], **stated, **placed},
+        settings={"batch_size": BATCH_SIZE, **stated, **placed},
         label=f"{spec.label or spec.name} (cuda, {gpu}, {kind})",
         caveat=" ".join(filter(None, [spec.caveat, _IN_BATCHES if is_batched else None, _UNTESTED])),
     )

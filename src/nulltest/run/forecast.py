@@ -68,7 +68,7 @@ class Forecast:
             same = next((other for other in self._left if other.key == engine.key), engine)
             self._left[same][call] = audio_seconds
 
-    def announce(self, dry_run: bool, scope: str = "Work") -> None:
+    def announce(self, dry_run: bool) -> None:
         """Raises DryRun in place of saying it, if that is all that was asked for."""
         left = sum(map(len, self._left.values()))
         times = {engine.id: self._seconds(engine, dry_run) for engine in self._left}
@@ -80,7 +80,7 @@ class Forecast:
         seconds = (sum(filter(None, times.values())) + self._making()) / max(
             1, min(workers, len(self._inputs))
         )
-        text = f"{scope}: {len(self._cached):,} engine calls are cached, and " + (
+        text = f"Work: {len(self._cached):,} engine calls are cached, and " + (
             f"{'up to' if self._bounded else 'about'} {left:,} are left." if left else "none is left."
         )
         if times:

@@ -1,6 +1,6 @@
 """A study's settings, from a YAML file and from options, which win."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
@@ -19,6 +19,7 @@ from nulltest.engines.registry import find_engine
 from nulltest.engines.spec import EngineSpec, Kind
 from nulltest.results.matrix.rescoring import Scoring
 from nulltest.scoring.text import Profile
+from nulltest.studies import retired
 
 SEED = 20260101
 Item = TypeVar("Item")
@@ -59,9 +60,6 @@ class MatrixConfig(Scoring, StudyConfig):
     suite: Annotated[Literal["v1"], AnyCase] | None = None
     measures: bool = True
     save_audio: bool = False
-    until_decided: bool = False
-    budget_minutes: float | None = Field(default=None, gt=0, le=1e9)
-    budget_audio_minutes: float | None = Field(default=None, gt=0, le=1e12)
 
 
 class VadConfig(StudyConfig):
@@ -96,6 +94,7 @@ class Settings(Generic[Config]):
     values: Config
     file: YamlFile | None = None
     from_file: set[str] = field(default_factory=set)
+    upgrades: Sequence[str] = ()  # What was read in place of the file's retired settings.
 
     def folder(self, key: str) -> Path:
         return self.file.path.parent if self.file and key in self.from_file else Path()
@@ -158,10 +157,14 @@ class Settings(Generic[Config]):
 
 
 def read_settings(model: type[Config], path: Path | None, options: Mapping[str, Any]) -> Settings[Config]:
-    overrides = validate(model, dict(options), flag)
+    is_matrix = issubclass(model, MatrixConfig)
+    overrides = validate(model, retired.without_stopping(options) if is_matrix else dict(options), flag)
     if path is None:
         return Settings(overrides)
-    file = read_yaml(path)
+    file, upgrades = retired.file_with_whole_whisper(read_yaml(path))
+    if is_matrix:
+        file, notes = retired.file_without_stopping(file, options)
+        upgrades += notes
     stated = file.as_model(model)
     values = stated.model_copy(update={key: getattr(overrides, key) for key in overrides.model_fields_set})
-    return Settings(values, file, stated.model_fields_set - overrides.model_fields_set)
+    return Settings(values, file, stated.model_fields_set - overrides.model_fields_set, upgrades)

@@ -37,6 +37,8 @@ class Study(ABC, Generic[Config, Work]):
         self.settings = settings
         self.config = settings.values
         self.progress = progress
+        for note in settings.upgrades:
+            progress.note(note)
 
     @abstractmethod
     def work(self, session: Session) -> Work:

@@ -15,18 +15,17 @@ from nulltest.base.errors import InputError, Unavailable
 from nulltest.base.languages import primary
 from nulltest.base.yamlfile import BadKey
 from nulltest.engines.recognizers.cuda import gpu_name
-from nulltest.engines.recognizers.whisper_short import _SILENCE_S
 from nulltest.engines.recognizers.whisper_whole import halves, was_cut_short
 
 _RATE = 16_000
-_FULL_WINDOW_S = 30
+_WINDOW_S = 30
 _FRAMES_A_SECOND = 100
 # faster-whisper's defaults: a window is silence if it is likely to be, and its text is unlikely.
 _NO_SPEECH, _UNLIKELY = 0.6, -1.0
 
 
 class BatchedWhisper:
-    """Whisper or ShortWhisper, with the windows of several clips in one pass through the model.
+    """Whisper, with the windows of several clips in one pass through the model.
 
     faster-whisper's own batching takes one recording, and drops the rule for silence.
     """
@@ -42,23 +41,20 @@ class BatchedWhisper:
         language: str = "en",
         compute_type: str = "int8",
         beam_size: int = 1,
-        window_s: int = _FULL_WINDOW_S,
         batch_size: int = 1,
     ) -> None:
-        if not 5 <= window_s <= _FULL_WINDOW_S:
-            raise BadKey("window_s", "must be from 5 to 30.")
         if not 1 <= batch_size <= 256:
             raise BadKey("batch_size", "must be from 1 to 256.")
         if device == "cuda" and gpu != gpu_name():
             raise BadKey("gpu", f"must be this machine's, '{gpu_name()}'. --device cuda sets it.")
         self._language, self._beam_size = primary(language), beam_size
-        self._window_s, self._batch_size = window_s, batch_size
+        self._batch_size = batch_size
         try:
             self._model = model = faster_whisper.WhisperModel(
                 str(weights), device=device, compute_type=compute_type, cpu_threads=1
             )
             if device == "cuda":  # CUDA's libraries are loaded on first use.
-                model.encode(np.zeros((model.model.n_mels, _FULL_WINDOW_S * _FRAMES_A_SECOND), np.float32))
+                model.encode(np.zeros((model.model.n_mels, _WINDOW_S * _FRAMES_A_SECOND), np.float32))
         except RuntimeError as error:
             raise Unavailable(
                 f"Whisper cannot start on {gpu or device}: {error}. See what CTranslate2 needs to be installed."
@@ -69,29 +65,22 @@ class BatchedWhisper:
             model.hf_tokenizer, model.model.is_multilingual, "transcribe", self._language
         )
         self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
-        self._frames, encode = 0, model.encode
-        model.encode = lambda features: encode(features[..., : self._frames])
 
     def transcribe(self, samples: Samples) -> str:
         return self.transcribe_all([samples])[0]
 
     def transcribe_all(self, clips: Sequence[Samples]) -> list[str]:
-        longest = (self._window_s - _SILENCE_S) * _RATE
-        windows = [self._window_s if len(clip) <= longest else _FULL_WINDOW_S for clip in clips]
         texts: list[list[str]] = [[] for _ in clips]
-        for window_s in sorted(set(windows)):
-            self._frames = window_s * _FRAMES_A_SECOND
-            pieces = [
-                (index, piece)
-                for index, clip in enumerate(clips)
-                if windows[index] == window_s
-                for piece in cut_at_pauses(clip, _RATE, _FULL_WINDOW_S * _RATE)
-                if len(piece) >= _RATE // _FRAMES_A_SECOND
-            ]
-            for start in range(0, len(pieces), self._batch_size):
-                owners, batch = zip(*pieces[start : start + self._batch_size], strict=True)
-                for index, text in zip(owners, self._decoded(batch), strict=True):
-                    texts[index] += [text] if text else []
+        pieces = [
+            (index, piece)
+            for index, clip in enumerate(clips)
+            for piece in cut_at_pauses(clip, _RATE, _WINDOW_S * _RATE)
+            if len(piece) >= _RATE // _FRAMES_A_SECOND
+        ]
+        for start in range(0, len(pieces), self._batch_size):
+            owners, batch = zip(*pieces[start : start + self._batch_size], strict=True)
+            for index, text in zip(owners, self._decoded(batch), strict=True):
+                texts[index] += [text] if text else []
         return [" ".join(parts) for parts in texts]
 
     def _decoded(self, pieces: Sequence[Samples]) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from nulltest.audio.pieces import cut_at_pauses
 from nulltest.audio.samples import Samples
 from nulltest.engines.recognizers.whisper import _RATE, _WINDOW, Whisper
-from nulltest.engines.recognizers.whisper_short import ShortWhisper
 
 _TOO_SHORT_TO_FILL = 3 * _RATE
 _LOOP_REPEATS, _LOOP_TOKENS = 3, 48
@@ -49,7 +48,3 @@ class WholeWhisper(Whisper):
         if was_cut_short(piece, tokens, self._model.max_length):
             return [text for half in halves(piece) for text in self._texts(half)]
         return [segment.text.strip() for segment in segments]
-
-
-class WholeShortWhisper(ShortWhisper, WholeWhisper):
-    pass

@@ -138,7 +138,7 @@ class MatrixRow(_Measured, kw_only=True):
 
 
 class Sequential(Record, kw_only=True):
-    """How far `--until-decided` went."""
+    """How far a stored run went that stopped its cells early, with `--until-decided`."""
 
     looks: list[int]  # The number of clips at each.
     clustered_by: ClusterBy

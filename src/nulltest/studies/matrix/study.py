@@ -1,7 +1,6 @@
 """The enhancer matrix: every clip, in every condition, through every backend, to every recognizer."""
 
 import os
-import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from nulltest.data.corpus import Corpus
 from nulltest.engines.registry import STANDARD_BACKENDS
 from nulltest.results.matrix.files import matrix_files
 from nulltest.results.matrix.groups import group_columns
-from nulltest.results.matrix.records import MatrixRow, MatrixRun, Sequential
+from nulltest.results.matrix.records import MatrixRow, MatrixRun
 from nulltest.results.matrix.rescoring import find_baseline
 from nulltest.results.matrix.summary import summarize
 from nulltest.results.plain import extended
@@ -34,7 +33,6 @@ from nulltest.studies.matrix.plan import plan_of
 from nulltest.studies.matrix.saved_audio import Saver, check_room
 from nulltest.studies.matrix.spread import Spread, is_spread
 from nulltest.studies.matrix.suite import check_suite, with_suite
-from nulltest.studies.matrix.until_decided import check_transcribed, decide, with_room
 from nulltest.studies.matrix.work import Work
 from nulltest.studies.recognizers import recognizers_for
 from nulltest.studies.records import condition_records, corpus_record, header
@@ -56,7 +54,6 @@ class Scored:
     detectors: Sequence[Engine]
     baseline: str
     rows: list[MatrixRow] = field(default_factory=list)
-    sequential: Sequential | None = None
     excerpts: dict[str, str | bytes] = field(default_factory=dict)
 
 
@@ -66,7 +63,7 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
     default_backends: Sequence[str] = STANDARD_BACKENDS
 
     def __init__(self, settings: Settings[MatrixConfig], progress: Progress) -> None:
-        settings = with_room(with_suite(settings))
+        settings = with_suite(settings)
         super().__init__(settings, progress)
         self.plan = plan_of(settings, self.default_backends)
         self._check_saving([spec.id or spec.name for spec in self.plan.backends])
@@ -82,7 +79,6 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
             [dict(clip.columns) for clip in clips],
             [clip.speaker for clip in clips],
         )
-        check_transcribed(settings, self.corpus)
         for condition in self.plan.conditions:
             if condition.blocked:
                 progress.note(f"{condition.name} is blocked: {condition.blocked}")
@@ -102,11 +98,7 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
         return corpus if any(spec.processed for spec in self.plan.backends) else by_turns(corpus)
 
     def work(self, session: Session) -> Scored:
-        begun = time.monotonic()
-        # A sequential run may never need most inputs. One condition's are enough to find every bad file.
-        check_inputs(
-            session, self.inputs[: len(self.corpus.clips)] if self.config.until_decided else self.inputs
-        )
+        check_inputs(session, self.inputs)
         recognizers = prepare(session, self.recognizer_specs)
         backends = prepare(session, self.plan.backends)
         detectors = prepare(session, self.plan.detectors)
@@ -117,22 +109,19 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
         if self.config.suite:
             check_suite(self.config.suite, self.record(scored))
         if self.inputs and working(recognizers):
-            self._score(scored, begun)
+            self._score(scored)
         elif self.config.dry_run:
             Forecast(session).announce(dry_run=True)
         if scored.rows and not self.config.private:
-            made = [item for item in self.inputs if item.known_facts]
             scored.excerpts = make_excerpts(
-                session, made, backends, detectors, self.record(scored), scored.rows
+                session, self.inputs, backends, detectors, self.record(scored), scored.rows
             )
         return scored
 
-    def _score(self, scored: Scored, begun: float) -> None:
+    def _score(self, scored: Scored) -> None:
         config = self.config
         session = scored.session
         backends = scored.backends
-        if any(engine.spec.processed or engine.service for engine in (*backends, *scored.recognizers)):
-            check_inputs(session, self.inputs)
         attach_files(session, backends, self.inputs, config.channel)
         measure(session, backends, config.retime)
         announce_sending(session, self.inputs, backends, scored.recognizers)
@@ -148,14 +137,8 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
                 measuring=config.measures,
                 saver=saver,
             )
-            if config.until_decided:
-                scored.sequential, scored.rows = decide(
-                    self.settings, self.record(scored), work, self.inputs, begun
-                )
-            else:
-                wanted = dict.fromkeys(self.inputs, work.backends)
-                work.forecast(wanted).announce(config.dry_run)
-                scored.rows = work.rows(wanted)
+            work.forecast(self.inputs).announce(config.dry_run)
+            scored.rows = work.rows(self.inputs)
 
     def record(self, scored: Scored) -> MatrixRun:
         return extended(
@@ -170,7 +153,6 @@ class MatrixStudy(Study[MatrixConfig, Scored]):
             backends=[engine.backend_record() for engine in scored.backends],
             recognizers=[engine.record() for engine in scored.recognizers],
             detectors=[engine.record() for engine in scored.detectors],
-            sequential=scored.sequential,
             rows=len(scored.rows),
             engine_calls=dict(scored.session.calls),
             engine_seconds=dict(scored.session.spent),

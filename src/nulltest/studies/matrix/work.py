@@ -1,7 +1,7 @@
 """The matrix's work on one input: through every backend, to every listener, and into rows."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nulltest.results.matrix.records import MatrixRow
@@ -27,27 +27,16 @@ class Work:
     measuring: bool
     saver: Saver | None = None
 
-    def rows(
-        self,
-        wanted: Mapping[Input, Sequence[Engine]],
-        goes_on: Callable[[], bool] = lambda: True,
-        what: str = "",
-    ) -> list[MatrixRow]:
-        """The rows of each input behind its backends, for as long as `goes_on`."""
+    def rows(self, inputs: Sequence[Input]) -> list[MatrixRow]:
+        what = f"Scoring {len(self.backends)} backends"
+        by_input = dict(over_inputs(self.session, what, inputs, self._rows_of))
+        return [row for item in inputs for row in by_input[item]]
 
-        def job(streams: Streams) -> list[MatrixRow]:
-            return self._rows_of(streams, wanted[streams.item]) if goes_on() else []
-
-        by_input = dict(
-            over_inputs(self.session, what or f"Scoring {len(self.backends)} backends", wanted, job)
-        )
-        return [row for item in wanted for row in by_input[item]]
-
-    def forecast(self, wanted: Mapping[Input, Sequence[Engine]]) -> Forecast:
+    def forecast(self, inputs: Sequence[Input]) -> Forecast:
         forecast = Forecast(self.session)
-        for item, backends in wanted.items():
+        for item in inputs:
             measured = self.measuring and knows_clean_speech(item, self.corpus_is_clean)
-            for backend in backends:
+            for backend in self.backends:
                 forecast.add(item, backend, [*self.recognizers, *self._detectors_for(item)], measured)
         return forecast
 
@@ -59,14 +48,14 @@ class Work:
         """Once every service has refused, there is no point in enhancing the rest."""
         return not all(engine.refusal for engine in self.recognizers)
 
-    def _rows_of(self, streams: Streams, backends: Sequence[Engine]) -> list[MatrixRow]:
+    def _rows_of(self, streams: Streams) -> list[MatrixRow]:
         item = streams.item
         knows_clean = knows_clean_speech(item, self.corpus_is_clean)
         clean = functools.cache(item.clip.clean_speech) if knows_clean else None
         is_measured = self.measuring and self._is_heard()
         detectors = self._detectors_for(item)
         rows = []
-        for backend in backends:
+        for backend in self.backends:
             stream = streams.behind(backend)
             try:
                 heard = {engine: answer_of(stream.transcript, engine) for engine in self.recognizers}
