@@ -7,7 +7,9 @@ from nulltest.base.errors import InputError
 from nulltest.base.files import write_atomically
 from nulltest.report import render
 from nulltest.report.page.assembly import Origin, page
-from nulltest.report.page.matrix_parts import MatrixParts, matrix_parts
+from nulltest.report.page.matrix_parts import matrix_parts
+from nulltest.report.page.parts import Parts
+from nulltest.report.page.timeline_parts import timeline_parts
 from nulltest.results import folder
 from nulltest.results.counts_only import AnyRun
 from nulltest.results.matrix.excerpt_archive import read_excerpts
@@ -19,7 +21,9 @@ from nulltest.results.reading import read_run
 from nulltest.results.records import Summary
 from nulltest.results.sharing import shared
 from nulltest.results.stored import unchanged
+from nulltest.results.timelines.archive import read_timelines
 from nulltest.results.tune.summary import Tuning
+from nulltest.results.turns.summary import TurnSummary
 
 
 def write_report(summary: Summary, out: Path) -> None:
@@ -42,7 +46,7 @@ def write_page(
             summary = from_plain(type(summary), shared(to_plain(summary)))
         if private or plots is None:
             plots = render.plots(summary)
-        parts = _matrix_parts(summary, out, private) if isinstance(summary, MatrixSummary) else None
+        parts = _parts(summary, out, private)
         text = page(render.report(summary), plots, origin, summary.corpus.sha256, private, parts)
     try:
         write_atomically(out / folder.PAGE, text.encode(errors="replace"), summary.corpus.is_public)
@@ -67,8 +71,8 @@ def page_notice(summary: Summary, out: Path, private: bool = False) -> str | Non
     holds = "the names of your corpus and its files, and any errors of the engines"
     if isinstance(summary, MatrixSummary):
         holds = f"transcripts, {holds}"
-        if any((out / folder.EXCERPTS).glob("*")):
-            holds = f"call audio, {holds}"
+    if any((out / folder.EXCERPTS).glob("*")):
+        holds = f"call audio, {holds}"
     return f"{path} holds {holds}. For a page to share, run nulltest report {out} --format html --private"
 
 
@@ -77,7 +81,12 @@ def _record(summary: Summary, out: Path) -> AnyRun | Tuning:
     return summary if isinstance(summary, Tuning) else read_run(out, AnyRun)
 
 
-def _matrix_parts(summary: MatrixSummary, out: Path, private: bool) -> MatrixParts:
-    if private:
-        return matrix_parts(summary, {}, [], {})
-    return matrix_parts(summary, choices(*read_matrix_folder(out)), *read_excerpts(out))
+def _parts(summary: Summary, out: Path, private: bool) -> Parts:
+    """A private page reads nothing from the folder."""
+    if isinstance(summary, MatrixSummary):
+        if private:
+            return matrix_parts(summary, {}, [], {})
+        return matrix_parts(summary, choices(*read_matrix_folder(out)), *read_excerpts(out))
+    if private or not isinstance(summary, TurnSummary) or not (stored := read_timelines(out)):
+        return Parts()
+    return timeline_parts(summary, *stored, None)

@@ -3,7 +3,9 @@
 import base64
 import functools
 import hashlib
+import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +21,7 @@ from nulltest.report.document import (
     Figure,
     Judged,
     Listing,
+    Moments,
     Paragraph,
     Report,
     Section,
@@ -27,7 +30,7 @@ from nulltest.report.document import (
     spans,
 )
 from nulltest.report.formatting import one_line
-from nulltest.report.page.matrix_parts import MatrixParts
+from nulltest.report.page.parts import Parts
 from nulltest.report.terminal import plain
 from nulltest.report.wording import MARKS
 
@@ -35,7 +38,7 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("spectrogram.js", "player.js", "map.js")
+_SCRIPTS = ("common.js", "tables.js")
 _LONG_CELL = 40  # A cell of more characters may wrap.
 
 
@@ -52,17 +55,23 @@ def page(
     origin: Origin,
     corpus_sha256: str,
     private: bool,
-    matrix: MatrixParts | None = None,
+    parts: Parts,
 ) -> str:
     """`plots` are the report's figures by their paths."""
-    folded = matrix.folded if matrix else {}
-    hidden = {point for points in folded.values() for point in points}
-    style = (_ASSETS / "page.css").read_text("utf-8")
-    script = "".join((_ASSETS / name).read_text("utf-8") for name in _SCRIPTS) if matrix else ""
+    style = "".join((_ASSETS / name).read_text("utf-8") for name in ("page.css", *parts.styles))
+    script = "".join((_ASSETS / name).read_text("utf-8") for name in (*_SCRIPTS, *parts.scripts))
+
+    def selection(moments: Moments) -> str | None:
+        """For the script, if the page can play them."""
+        return json.dumps(asdict(moments), separators=(",", ":")) if parts.can_play(moments) else None
+
     html = _template().render(
         report=report,
-        hidden=hidden,
-        folded=folded,
+        hidden={point for points in parts.folded.values() for point in points},
+        folded=parts.folded,
+        selection=selection,
+        data=None if parts.data is None else _as_json(parts.data),
+        sounds={name: Markup(base64.b64encode(sound).decode()) for name, sound in parts.sounds.items()},
         sections=sorted(report.body, key=lambda section: not _is_gallery(section)),
         plots={path: base64.b64encode(image).decode() for path, image in plots.items()},
         origin=origin,
@@ -72,9 +81,14 @@ def page(
         script=Markup(script),
         policy=f"default-src 'none'; img-src data:; style-src {_hashed(style)}; script-src {_hashed(script)}; "
         "base-uri 'none'; form-action 'none'",
-        **(matrix.variables if matrix else {"views": []}),
+        **{"views": [], "timeline": None, "marking": None, **parts.variables},
     )
     return harmless(html)
+
+
+def _as_json(data: object) -> Markup:
+    """With no "<" in it, no text can end the element that holds it."""
+    return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c"))
 
 
 def _is_gallery(part: Section | Block) -> bool:

@@ -1,29 +1,21 @@
 """What only the matrix's page has: its charts, its clips, and the points that it folds away."""
 
-import base64
-import json
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
-
-from markupsafe import Markup
 
 from nulltest.audio import opus
 from nulltest.report.formatting import counted
 from nulltest.report.matrix.answer import findings
 from nulltest.report.page.charts import Charts
 from nulltest.report.page.clips import Clips
+from nulltest.report.page.parts import Parts
 from nulltest.report.provenance import non_commercial_note
 from nulltest.report.wording import not_run, rate_name
 from nulltest.results.matrix.excerpt_archive import Entry
 from nulltest.results.matrix.excerpt_choice import Choice, Place
 from nulltest.results.matrix.summary import MatrixSummary
 
+_SCRIPTS = ("spectrogram.js", "player.js", "map.js")
 _MOST_FINDINGS, _MOST_ABSENT = 5, 2  # More of either would push the map off the first screen.
-
-
-class MatrixParts(NamedTuple):
-    folded: dict[str, list[str]]  # Long runs of the answer's points, under a line that opens them.
-    variables: dict[str, Any]  # Of the template.
 
 
 def matrix_parts(
@@ -31,7 +23,7 @@ def matrix_parts(
     choices: Mapping[Place, Choice],
     entries: Sequence[Entry],
     sounds: Mapping[str, bytes],
-) -> MatrixParts:
+) -> Parts:
     """A private page has no choices, entries or sounds."""
     clips = Clips(summary, choices, entries)
     views = []
@@ -51,20 +43,22 @@ def matrix_parts(
                 }
             )
     data = {"cells": clips.cells, "clips": clips.clips, "unit": summary.unit, "rate": opus.RATE}
-    # With no "<" in it, no text can end the element that holds it.
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
     variables = {
         "views": views,
         "rate": rate_name(summary.unit),
         "unit": summary.unit,
         "non_commercial": non_commercial_note(summary.conditions),
         "speechless": any(condition.speechless for condition in summary.conditions),
-        "data": Markup(text),
         "has_clips": bool(clips.clips),
         "kilobits": opus.SPEECH_BITRATE // 1000,
-        "sounds": {name: Markup(base64.b64encode(sounds[name]).decode()) for name in sorted(clips.sounds)},
     }
-    return MatrixParts(_folded(summary), variables)
+    return Parts(
+        variables,
+        scripts=_SCRIPTS if views else (),
+        data=data if views else None,
+        sounds={name: sounds[name] for name in sorted(clips.sounds)},
+        folded=_folded(summary),
+    )
 
 
 def _folded(summary: MatrixSummary) -> dict[str, list[str]]:

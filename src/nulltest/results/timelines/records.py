@@ -51,12 +51,6 @@ class Curve(Record):
     values: str  # A byte each, in base64.
 
 
-class Wave(Curve):
-    """A party's loudest sample in each step, as the square root of its share of `peak`."""
-
-    peak: float
-
-
 class Piece(Record):
     """A stretch of a call that can be heard, and the names of its sounds."""
 
@@ -79,8 +73,9 @@ class Lane(Record, kw_only=True):
 
 
 class Drawing(Record, kw_only=True):
-    caller: Wave
-    agent: Wave | None
+    # A party's loudest sample in each step, as the square root of its share of that party's peak.
+    caller: Curve
+    agent: Curve | None
     speech: list[Stretch] | None  # The caller's, if it is labelled.
     replies: list[Stretch] | None
     scores: list[Curve]
@@ -91,6 +86,8 @@ class Call(Record, kw_only=True):
     id: str
     condition: str
     seconds: float
+    caller_peak: float  # The page plays and draws each party with this as full scale.
+    agent_peak: float
     pieces: list[Piece]
     drawing: Drawing | None  # None if it is kept only for its moments to mark.
 

@@ -9,14 +9,15 @@ import numpy as np
 
 from nulltest.audio.offset import without_offset
 from nulltest.audio.samples import Audio
-from nulltest.results.timelines.records import Curve, Drawing, Lane, MomentKind, Stretch, Wave
+from nulltest.results.timelines.records import Curve, Drawing, Lane, MomentKind, Stretch
 from nulltest.scoring.brief_sounds import brief_sounds, heard_by
 from nulltest.scoring.frames import LABEL_RATE, Scores
 from nulltest.studies.timelines.calls import FollowedCall, FollowedSetup
 
 _WAVE_STEP_SECONDS = 0.02
 _MOST_POINTS = 60_000  # Of a curve. A long call's steps are longer, and each has its highest value.
-_NO_WAVE = Wave(_WAVE_STEP_SECONDS, "", 0)
+_NO_WAVE = Curve(_WAVE_STEP_SECONDS, "")
+_LEAST_PEAK = 0.05  # So that the hiss of a silent line is not raised to the level of speech.
 
 
 def moments_of(call: FollowedCall, setup: FollowedSetup) -> Mapping[MomentKind, Sequence[Stretch]]:
@@ -73,12 +74,14 @@ def expected_bytes(drawing: Drawing, seconds: float) -> int:
     return len(msgspec.json.encode(drawing)) + 2 * (points * 4 // 3 + 60)
 
 
-def wave(audio: Audio) -> Wave:
+def wave(audio: Audio | None) -> tuple[Curve | None, float]:
+    """A party's waveform, and the peak that it is drawn against."""
+    if audio is None:
+        return None, _LEAST_PEAK
     size = math.ceil(audio.rate * _WAVE_STEP_SECONDS)
     peaks = _highest(np.abs(without_offset(audio).samples), size)
-    peak = float(peaks.max(initial=0))
-    curve = _curve(np.sqrt(peaks / peak) if peak else peaks, size / audio.rate)
-    return Wave(curve.step, curve.values, peak)
+    peak = float(peaks.max(initial=_LEAST_PEAK))
+    return _curve(np.sqrt(peaks / peak), size / audio.rate), round(peak, 4)
 
 
 def _curve(values: Scores, step: float) -> Curve:

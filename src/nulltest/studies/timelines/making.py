@@ -72,17 +72,17 @@ def _stored(session: Session, call: FollowedCall, choice: Choice) -> tuple[Call,
         if far_end is not None and far_end_digest and _cut(far_end, start, end).samples.any():
             agent = sound(far_end, far_end_digest, start, end, AGENT_BITRATE)
         pieces.append(Piece(start, end, sound(signal.audio, item.digest, start, end, CALLER_BITRATE), agent))
+    caller_wave, caller_peak = wave(signal.audio)
+    agent_wave, agent_peak = wave(far_end)
     drawing = choice.drawings.get(call)
-    if drawing:
-        drawing = replace(
-            drawing, caller=wave(signal.audio), agent=None if far_end is None else wave(far_end)
-        )
     stored = Call(
         id=item.clip.id,
         condition=item.condition.name,
         seconds=item.facts.seconds,
+        caller_peak=caller_peak,
+        agent_peak=agent_peak,
         pieces=pieces,
-        drawing=drawing,
+        drawing=drawing and replace(drawing, caller=caller_wave, agent=agent_wave),
     )
     return stored, sounds
 

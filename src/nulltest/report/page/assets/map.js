@@ -1,26 +1,9 @@
 // The map's keys, and the panel that a cell opens. Text only ever goes into text nodes.
 
-const byId = (id) => document.getElementById(id);
 const DATA = JSON.parse(byId("data").textContent);
-const MOVES = {
-  ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], Home: [0, -Infinity], End: [0, Infinity],
-};
-// The sounds come after this script, so that the page works while they are still being read.
-const soundsRead = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 let player = null;
 let showing = null; // Stands for the clip on show, so that a late decode of another is dropped.
 let frame = 0;
-
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-function clock(seconds) {
-  const tenths = Math.round(10 * seconds);
-  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
-}
 
 function openCell(cell) {
   byId("cell-title").textContent = cell.title;
@@ -83,7 +66,6 @@ async function showClip(clip) {
   if (!audio) return;
   Object.assign(byId("position"), { max: audio.seconds, value: 0 }).dataset.start = audio.start;
   refresh();
-  await soundsRead;
   const buffers = await Promise.all(audio.tracks.map((track) => decode(track.sound, DATA.rate))).catch(() => null);
   if (showing !== mine) return;
   if (!buffers) {
@@ -141,27 +123,13 @@ function refresh() {
   if (player?.playing) frame = requestAnimationFrame(refresh);
 }
 
-// A map is one stop for the Tab key, and the arrows move within it.
 for (const map of document.querySelectorAll(".map")) {
-  const rows = [...map.tBodies[0].rows].map((row) => [...row.querySelectorAll("button")]);
-  const within = (items, index) => items[Math.min(Math.max(index, 0), items.length - 1)];
-  rows.forEach((buttons, row) =>
-    buttons.forEach((button, column) => {
-      button.onclick = () => openCell(DATA.cells[button.dataset.cell]);
-      button.onfocus = () => rows.flat().forEach((each) => (each.tabIndex = each === button ? 0 : -1));
-      button.onkeydown = (event) => {
-        const move = MOVES[event.key];
-        if (!move || event.altKey || event.metaKey) return;
-        event.preventDefault();
-        within(within(rows, row + move[0]), column + move[1]).focus();
-      };
-    }),
-  );
+  for (const button of map.querySelectorAll("button")) button.onclick = () => openCell(DATA.cells[button.dataset.cell]);
 }
 byId("close").onclick = () => byId("cell").close();
 byId("cell").onclose = () => byId("cell").open || stop();
 byId("cell").onkeydown = (event) => {
-  if (/^[1-9]$/.test(event.key) && !(event.ctrlKey || event.altKey || event.metaKey)) radios()[event.key - 1]?.click();
+  if (/^[1-9]$/.test(event.key) && !isShortcut(event)) radios()[event.key - 1]?.click();
 };
 byId("play").onclick = () => {
   if (player.playing) player.pause();

@@ -2,15 +2,6 @@
 
 const FADE_SECONDS = 0.004;
 
-function bytesOf(base64) {
-  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-}
-
-function decode(name, rate) {
-  const bytes = bytesOf(document.getElementById(name).textContent.split(",")[1]);
-  return new OfflineAudioContext(1, 1, rate).decodeAudioData(bytes.buffer);
-}
-
 function largest(arrays, measure = (value) => value) {
   return Math.max(...arrays.map((array) => array.reduce((most, value) => Math.max(most, measure(value)), -Infinity)));
 }

@@ -1,4 +1,3 @@
-"use strict";
 // Pictures of a sound and of a detector's scores.
 
 const FFT_SIZE = 256;
