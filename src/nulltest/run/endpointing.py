@@ -46,10 +46,12 @@ class Endpointing:
     detector: Engine
     scores: Scores
 
+    def scores_under(self, settings: Endpointer) -> Scores:
+        """Those that this endpointer gets."""
+        return self._with_resets(settings) if resets(self.detector, settings) else self.scores
+
     def openings(self, settings: Endpointer, model: Engine | None) -> Openings:
-        scores, frame_ms = self.scores, 1000 * self.detector.block / LABEL_RATE
-        if resets(self.detector, settings):
-            scores = self._with_resets(settings)
+        scores, frame_ms = self.scores_under(settings), 1000 * self.detector.block / LABEL_RATE
         machine = Machine(settings, frame_ms, functools.partial(self._finished, model) if model else None)
         steps = machine.run(
             scores.tolist(), self.volumes.tolist() if settings.min_volume else itertools.repeat(1.0)

@@ -8,6 +8,7 @@ depends only on the audio behind it. How late it was also counts the enhancer's 
              onset started    quiet  ended              one opening
 """
 
+import bisect
 import functools
 import itertools
 import math
@@ -85,6 +86,12 @@ class Timeline:
         return np.array([turn[-1][1] for turn in self.turns], dtype=np.float64)
 
     @functools.cached_property
+    def by_length(self) -> tuple[Flags, Flags, Flags]:
+        """Which turns are short, medium and long."""
+        kinds = np.searchsorted(_LENGTHS, (self.ends - self.starts) / LABEL_RATE)
+        return kinds == 0, kinds == 1, kinds == 2
+
+    @functools.cached_property
     def deadlines(self) -> Values:
         return np.asarray(np.minimum(self.ends + PATIENCE, np.append(self.starts, math.inf)[1:]))
 
@@ -107,11 +114,11 @@ class Timeline:
 
     @functools.cached_property
     def idle(self) -> Spans:
-        return intersection(_outside(self.padded, self.length), self.scored)
+        return intersection(outside(self.padded, self.length), self.scored)
 
     @functools.cached_property
     def unscored(self) -> Spans:
-        return _outside(self.scored, self.length)
+        return outside(self.scored, self.length)
 
     @functools.cached_property
     def busy(self) -> Spans:
@@ -175,7 +182,7 @@ def _within(spans: Spans, starts: Values, ends: Values) -> Values:
     return covered_before(spans, ends) - covered_before(spans, starts)
 
 
-def _outside(spans: Spans, length: int) -> Spans:
+def outside(spans: Spans, length: int) -> Spans:
     edges = [0, *(edge for span in spans for edge in span), length]
     return union(zip(edges[::2], edges[1::2], strict=True))
 
@@ -237,19 +244,15 @@ class TurnScores(msgspec.Struct, rename="camel", kw_only=True, frozen=True):
 
 def score_turns(truth: Timeline, openings: Openings, clock: Clock, prefix: float) -> TurnScores:
     found = endings(truth, openings.onset, openings.quiet, openings.ended, clock)
-    kinds = np.searchsorted(_LENGTHS, (truth.ends - truth.starts) / LABEL_RATE)
-    short, medium, long = kinds == 0, kinds == 1, kinds == 2
+    short, medium, long = truth.by_length
 
-    false_starts = _unprompted(truth, openings.onset, openings.started, truth.idle)
-    false_barge_ins = _unprompted(truth, openings.interrupting, openings.interrupted, truth.replying)
-    # The wait after a real turn is the endpointer's job. After a false start it is not.
-    held = _spans(openings.onset, np.where(false_starts, openings.ended, openings.quiet), truth.length)
+    false_starts, false_barge_ins, held = without_caller(truth, openings)
     passed = intersection(truth.speech, union(openings.segments(prefix, truth.length)))
     return TurnScores(
         turns=len(truth.turns),
         cut_turns=int(found.cut.sum()),
         pauses=sum(len(_pauses(turn)) for turn in truth.turns),
-        cut_pauses=_cut_pauses(truth, openings, found),
+        cut_pauses=len(cut_pauses(truth, openings, found)),
         endable_turns=int(truth.endable.sum()),
         unended_turns=int(found.unended.sum()),
         missed_turns=int(found.missed.sum()),
@@ -262,7 +265,7 @@ def score_turns(truth: Timeline, openings: Openings, clock: Clock, prefix: float
         false_starts=int(false_starts.sum()),
         false_barge_ins=int(false_barge_ins.sum()),
         replies=len(np.unique(truth.reply_numbers)),
-        interrupted_replies=_interrupted_replies(truth, openings),
+        interrupted_replies=len(interruptions(truth, openings)),
         idle_seconds=_seconds(_size(truth.idle)),
         agent_seconds=_seconds(_size(truth.replying)),
         held_open_seconds=_seconds(_size(intersection(held, truth.idle))),
@@ -270,8 +273,17 @@ def score_turns(truth: Timeline, openings: Openings, clock: Clock, prefix: float
         speech_seconds=_seconds(_size(truth.speech)),
         clipped_seconds=_seconds(_size(truth.speech) - _size(passed)),
         latencies_ms=_listed(found.latency_ms),
-        onset_delays_ms=_listed(_onset_delays_ms(truth, openings, found, clock)),
+        onset_delays_ms=_listed(onset_delays_ms(truth, openings, found, clock)),
     )
+
+
+def without_caller(truth: Timeline, openings: Openings) -> tuple[Flags, Flags, Spans]:
+    """Which openings are false starts, which are false barge-ins, and all the time that counts as held open."""
+    false_starts = _unprompted(truth, openings.onset, openings.started, truth.idle)
+    false_barge_ins = _unprompted(truth, openings.interrupting, openings.interrupted, truth.replying)
+    # The wait after a real turn is the endpointer's job. After a false start it is not.
+    held = _spans(openings.onset, np.where(false_starts, openings.ended, openings.quiet), truth.length)
+    return false_starts, false_barge_ins, held
 
 
 def _pauses(turn: Spans) -> list[tuple[int, int]]:
@@ -280,20 +292,20 @@ def _pauses(turn: Spans) -> list[tuple[int, int]]:
     ]
 
 
-def _cut_pauses(truth: Timeline, openings: Openings, found: Endings) -> int:
+def cut_pauses(truth: Timeline, openings: Openings, found: Endings) -> Spans:
     """Each cutoff is put down to the pause that holds most of its silence."""
-    count = 0
+    cut = set()
     for turn, first, closing in zip(truth.turns, found.first, found.closing, strict=True):
         pauses = _pauses(turn)
-        blamed = (
-            max(((min(end, ended) - max(start, quiet), start) for start, end in pauses), default=(0, 0))
-            for quiet, ended in zip(openings.quiet[first:closing], openings.ended[first:closing], strict=True)
-        )
-        count += len({start for overlap, start in blamed if overlap > 0})
-    return count
+        for quiet, ended in zip(openings.quiet[first:closing], openings.ended[first:closing], strict=True):
+            overlaps = ((min(end, ended) - max(start, quiet), start, end) for start, end in pauses)
+            overlap, start, end = max(overlaps, default=(0, 0, 0))
+            if overlap > 0:
+                cut.add((start, end))
+    return tuple(sorted(cut))
 
 
-def _onset_delays_ms(truth: Timeline, openings: Openings, found: Endings, clock: Clock) -> Values:
+def onset_delays_ms(truth: Timeline, openings: Openings, found: Endings, clock: Clock) -> Values:
     onset, started = (np.append(each, math.inf)[found.first] for each in (openings.onset, openings.started))
     fresh = ~found.missed & (onset >= truth.starts - COLLAR)
     return np.where(fresh, (clock.known_at(started) - truth.starts) / _MS, math.nan)
@@ -306,13 +318,19 @@ def _unprompted(truth: Timeline, since: Values, decided: Values, during: Spans) 
     )
 
 
-def _interrupted_replies(truth: Timeline, openings: Openings) -> int:
+def interruptions(truth: Timeline, openings: Openings) -> list[int]:
+    """For each reply that it would stop, the first place at which it would."""
     stopping = _spans(
         openings.interrupted - 1, np.maximum(openings.quiet, openings.interrupted), truth.length
     )
     stops = np.isfinite(openings.interrupted)
     needed = min(openings.interrupted[stops] - openings.interrupting[stops], default=0)
-    return truth.replies_with(_within(stopping, *truth.stoppable(needed)) > 0)
+    starts, ends = truth.stoppable(needed)
+    places: dict[float, int] = {}
+    for span in np.flatnonzero(_within(stopping, starts, ends) > 0):
+        first, _ = stopping[bisect.bisect_right(stopping, starts[span], key=lambda each: each[1])]
+        places.setdefault(truth.reply_numbers[span], max(first, round(starts[span])))
+    return list(places.values())
 
 
 def _spans(starts: Values, ends: Values, length: int) -> Spans:

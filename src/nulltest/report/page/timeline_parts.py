@@ -12,7 +12,6 @@ from nulltest.report.document import Moments
 from nulltest.report.formatting import counted, duration
 from nulltest.report.page import moment_kinds
 from nulltest.report.page.parts import Parts
-from nulltest.results.diagnosis.marks import ENOUGH_MARKS
 from nulltest.results.diagnosis.records import Marks
 from nulltest.results.plain import to_plain
 from nulltest.results.timelines.records import MomentCount, Timelines
@@ -24,6 +23,7 @@ _MARKING_SCRIPTS = ("marks.js", "marking.js")
 
 class Marking(NamedTuple):
     marks: Marks  # The file to save, with the marks that the run was given.
+    enough: int  # About how many settle a large difference.
     command: str  # That takes the file.
 
 
@@ -43,7 +43,7 @@ def timeline_parts(
         "rate": opus.RATE,
     }
     if marking:
-        data |= {"marks": to_plain(marking.marks), "enough": ENOUGH_MARKS}
+        data |= {"marks": to_plain(marking.marks), "enough": marking.enough}
     tones = {moment_kinds.WORDINGS[kind].tone for each in timelines.counts for kind in each.counts}
     timeline = {
         "is_drawn": is_drawn,

@@ -10,7 +10,7 @@ from nulltest.base.errors import EngineFault
 from nulltest.results.paired import ClipRow
 from nulltest.results.plain import extended
 from nulltest.results.turns.rows import Stretches, TruthRow, TurnRow
-from nulltest.run.endpointing import clock_of
+from nulltest.run.endpointing import Endpointing, clock_of
 from nulltest.run.engine import Engine
 from nulltest.run.inputs import Input
 from nulltest.run.streams import Stream
@@ -25,6 +25,7 @@ class Endpointed(NamedTuple):
     detector: Engine
     endpointer: PreparedEndpointer
     openings: Openings | EngineFault
+    endpointing: Endpointing | EngineFault
 
 
 def truth_row(item: Input, truth: Timeline) -> TruthRow:
@@ -40,7 +41,7 @@ def truth_row(item: Input, truth: Timeline) -> TruthRow:
 
 
 def turn_row(stream: Stream, truth: Timeline, arm: Endpointed) -> TurnRow:
-    detector, endpointer, openings = arm
+    detector, endpointer, openings, _ = arm
     failed = isinstance(openings, EngineFault)
     row = extended(
         _clip_row(stream.item),

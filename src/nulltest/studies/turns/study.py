@@ -30,6 +30,7 @@ from nulltest.studies.flow import Results, Study, run_study
 from nulltest.studies.material import open_sounds
 from nulltest.studies.recognizers import recognizers_for
 from nulltest.studies.records import condition_records, corpus_record, header
+from nulltest.studies.timelines.making import timeline_files
 from nulltest.studies.turns.forecast import forecast_turns, sending_notices
 from nulltest.studies.turns.inputs import turn_corpus
 from nulltest.studies.turns.lineup import Lineup, PreparedEndpointer
@@ -113,6 +114,8 @@ class TurnStudy(Study[TurnsConfig, Followed]):
         files = row_files(stored)
         files[SWEEP] = sweep_file(sweep_totals)
         files[TURN_SUMMARY] = to_json(summary)
+        if not self.config.private:
+            files |= timeline_files(work.session, [each.call for each in work.by_input])
         return Results(run, summary, files, self._needed(work))
 
     def _prepared(self, session: Session) -> Lineup:

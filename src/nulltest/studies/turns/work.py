@@ -25,9 +25,11 @@ from nulltest.scoring.sweep import GRID, TOTALS, sweep
 from nulltest.scoring.text import Normalizer
 from nulltest.scoring.turns import Clock, Openings, Timeline
 from nulltest.scoring.verdicts import Values
+from nulltest.studies.timelines.calls import FollowedCall, FollowedSetup
 from nulltest.studies.turns.inputs import timeline, transcribed_part
 from nulltest.studies.turns.lineup import Lineup, PreparedEndpointer
 from nulltest.studies.turns.rows import Endpointed, truth_row, turn_row
+from nulltest.studies.turns.timelines import followed_setup
 from nulltest.studies.word_rows import word_row
 
 _IDEAL_BLOCK = LABEL_RATE // 100
@@ -39,6 +41,7 @@ class InputRows:
     """All that one input gives."""
 
     truth: TruthRow
+    call: FollowedCall  # For the page.
     turns: list[TurnRow] = field(default_factory=list)
     pipelines: list[PipelineRow] = field(default_factory=list)
     sweeps: list[Values] = field(default_factory=list)  # In the order of `Follower.sweep_axes`.
@@ -57,7 +60,9 @@ class Follower:
 
     def follow(self, streams: Streams) -> InputRows:
         truth = timeline(streams.item, self.turn_gap_ms)
-        rows = InputRows(truth_row(streams.item, truth))
+        setups: list[FollowedSetup] = []
+        call = FollowedCall(streams.item, truth.agent, truth.speech, setups)
+        rows = InputRows(truth_row(streams.item, truth), call)
         raw = streams.behind(self.lineup.backends[0])
         for backend in self.lineup.backends:
             stream = raw if backend.is_raw else streams.behind(backend)
@@ -65,6 +70,7 @@ class Follower:
             arms = self._arms(stream, scores)
             rows.sweeps += [_swept(stream, truth, each, scores[each]) for each in self.lineup.detectors]
             rows.turns += [turn_row(stream, truth, arm) for arm in arms]
+            setups += filter(None, (followed_setup(truth, arm) for arm in arms))
             for arm in arms:
                 if arm.endpointer is self.lineup.endpointers[0] and arm.detector in self.transcribed(backend):
                     rows.pipelines += self._pipelines(raw, stream, truth, arm)
@@ -117,7 +123,8 @@ class Follower:
         for detector in self.lineup.detectors:
             for endpointer in self.lineup.endpointers:
                 listener = self.networks.detector_for(stream.item, detector, endpointer.settings)
-                found.append(Endpointed(detector, endpointer, _opened(endpointings[listener], endpointer)))
+                endpointing = endpointings[listener]
+                found.append(Endpointed(detector, endpointer, _opened(endpointing, endpointer), endpointing))
         return found
 
     def _pipelines(

@@ -1,4 +1,4 @@
-// A long table sorts by any column, and a table's buttons are one stop for the Tab key.
+// Tables: a long one sorts by any column, a wide one fits a phone, and the buttons of each are one stop for the Tab key.
 
 const LEAST_ROWS_TO_SORT = 5;
 const FIGURE = /([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: (ms|s|min|h)\b)?/;
@@ -62,7 +62,20 @@ function moveByArrows(table) {
   };
 }
 
-for (const table of document.querySelectorAll("table")) {
-  if (!table.classList.contains("map") && table.tBodies[0].rows.length >= LEAST_ROWS_TO_SORT) makeSortable(table);
-  moveByArrows(table);
+// For the style sheet, which stacks a row's words at a phone's width to leave room for its figures.
+function describe(table) {
+  const headings = [...table.tHead.rows[0].cells], figures = table.tHead.querySelectorAll(".figure").length;
+  const words = headings.length - figures;
+  table.style.setProperty("--words", words);
+  table.style.setProperty("--figures", figures);
+  table.classList.toggle("stacked", words > 1 && figures > 0);
+  table.classList.toggle("cards", words > 2 && figures === 0);
+  if (figures) return;
+  for (const cell of table.querySelectorAll("td")) cell.dataset.title = headings[cell.cellIndex].textContent;
 }
+
+for (const table of document.querySelectorAll("table:not(.map)")) {
+  describe(table);
+  if (table.tBodies[0].rows.length >= LEAST_ROWS_TO_SORT) makeSortable(table);
+}
+document.querySelectorAll("table").forEach(moveByArrows);

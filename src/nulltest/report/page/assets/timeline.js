@@ -109,7 +109,7 @@ function show(moment, plays) {
     return draw();
   }
   const { call, lane, start, end } = moment, kind = kindShown(moment), [from, to] = around(call, start, end);
-  const when = ` at ${clock(start)}, for ${(end - start).toFixed(1)} s (${setupName(lane)}). `;
+  const when = ` at ${clock(start)} for ${(end - start).toFixed(1)} s, with ${setupName(lane)}. `;
   say(make("b", { className: kind.tone }, kind.word), when, kind.about);
   shown.call = call;
   look((from + to) / 2, usualSeconds());
