@@ -68,7 +68,7 @@ def test_from_a_folder_of_calls_to_a_verdict(standard, whisper, service):
     for index, clip in enumerate(clips):
         Path(f"drafts/call {index}.ch0.txt").write_text(clip.reference)
     done = cli(*judge)
-    assert done.returncode == 0 and "Warning" not in done.stdout and "points, interval" in done.stdout
+    assert done.returncode == 0 and "Warning" not in done.stdout and "likely range" in done.stdout
     assert 0 < json.loads(Path("out/benchmark.json").read_text())["backends"][0]["wer"] < 0.25
     assert "whisper-english" in cli(*rescore).stdout
     assert len(service.requests) == 15

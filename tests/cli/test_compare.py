@@ -92,7 +92,9 @@ def gaps(result):
 def test_an_enhancer_that_destroys_speech_fails_against_a_baseline_without_text(runs):
     write_copy([runs / "old"], Path("base"), as_baseline=True)
     done = cli("compare", "base", runs / "new", "--ignore", "raises")
-    assert done.returncode == 1 and done.stdout.startswith("## nulltest: failed\n\n**3 regressions.**")
+    assert done.returncode == 1 and done.stdout.startswith(
+        "## nulltest: failed\n\n**Do not ship this change.** It makes 3 figures worse"
+    )
     assert "| **worse** | your backend 1 | all | WER % | 0.00 | 100.00 | +100.00 |" in done.stdout
     assert "your backend 2 (ignored)" in done.stdout
     assert done.stderr == "Your backend 1 is mine.\nYour backend 2 is raises.\n"
@@ -346,7 +348,7 @@ def test_the_manuals_example_prints_what_the_manual_shows():
 def test_an_unchanged_run_passes(runs):
     done = cli("compare", runs / "old", edited(runs / "old"), "--no-worse-than", 0.01)
     assert done.returncode == 0 and done.stdout.startswith("## nulltest: passed")
-    assert "**No figure changed on any clip.**" in done.stdout
+    assert "No figure changed on any clip." in done.stdout
 
 
 def test_a_dead_recognizer_fails_with_no_option_on_four_recordings():

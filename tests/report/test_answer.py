@@ -37,14 +37,21 @@ def said(raw, enhanced):
         (
             [60] * 10,
             [30] * 10,
-            ["Wiener (ours) gave fewer recognition errors", "20.0%", "better (-10.0 points"],
+            [
+                "Use Wiener (ours). It made 10.0 fewer errors in 100 words than raw audio",
+                "a real gain, of at least 8.7",
+                "with Wiener (ours), the recognizer makes 10.0 errors in 100 words",
+                "adds words that the caller did not say",
+                "20.0%",
+            ],
         ),
-        ([30] * 10, [60] * 10, ["Keep raw audio", "1 made recognition worse"]),
-        ([30] * 10, [30] * 10, ["Keep raw audio", "1 tied"]),
-        ([30] * 10, [20, 52] * 5, ["cannot tell whether", "more speech from new speakers"]),
-        ([30] * 10 + [200] * 10, [30] * 20, ["better (-2.5 points"]),
-        ([30] * 10, [60] * 9 + [900], ["worse (+"]),
-        ([30] * 9 + [900], [30] * 10, ["cannot tell whether"]),
+        ([30] * 10, [60] * 10, ["Keep raw audio. This run shows that recognition is worse with Wiener"]),
+        ([30] * 10, [30] * 10, ["Keep raw audio. No enhancer", "under 1.0 errors", "tie. It made as many"]),
+        ([30] * 10, [20, 52] * 5, ["for now", "a gain of up to 2.0 errors", "more speech from new speakers"]),
+        ([60] * 4, [30] * 4, ["for now", "too small to be sure", "A verdict needs 5"]),
+        # One loop neither hides a loss nor makes a gain.
+        ([30] * 10, [60] * 9 + [900], ["worse. It made 9.5 more errors"]),
+        ([30] * 9 + [900], [30] * 10, ["Keep raw audio", "0.5 fewer errors", "stops each loop"]),
     ],
 )
 def test_the_answer_says_what_the_rows_show(raw, enhanced, phrases):

@@ -149,7 +149,7 @@ def test_a_condition_fails_although_the_pool_is_unchanged():
 def test_an_unchanged_run_passes_at_any_size_and_margin(speakers, margins):
     for run in (words(7, raw={"clean": [3] * speakers}), turns([{"cut_turns": 1}] * speakers, 2)):
         result = gate(run, run, *margins)
-        assert result.passed and "**No figure changed on any clip.**" in markdown(result)
+        assert result.passed and "**Go ahead with this change.** No figure changed" in markdown(result)
 
 
 def test_an_unchanged_figure_does_not_hold_back_a_change_to_another():
@@ -287,9 +287,7 @@ def test_the_markdown_is_bounded_and_has_none_of_the_users_names():
         for errors, some in ((0, names), (90, names[:30]))
     )
     text = markdown(gate(old, new))
-    assert text.startswith(
-        "## nulltest: failed\n\n**30 regressions and some clips or arms could not be compared."
-    )
+    assert text.startswith("## nulltest: failed\n\n**Do not ship this change.** It makes 30 figures worse")
     assert len(text) < 6000 and "And 10 more." in text and "And 22 more." in text
     assert not any(markup in text for markup in ("img", "@all", "[a]", "xxx"))
     rows = [line for line in text.splitlines() if line.startswith("|")]
@@ -306,7 +304,7 @@ def rate(what, outcomes):
     return share
 
 
-def simulated_words(points, trials, conditions=1, arms=1, spread=3.0, loops=0.0, speakers=10, size=360):
+def simulated_words(points, trials, conditions=1, arms=1, spread=3.0, speakers=10, size=360):
     """`size` is a speaker's words. Each speaker's change has heavy tails, and each clip adds counting noise."""
     rng, size = np.random.default_rng(1), size // conditions
 
@@ -318,8 +316,6 @@ def simulated_words(points, trials, conditions=1, arms=1, spread=3.0, loops=0.0,
         new = {
             arm: errors((points + spread * rng.standard_t(3, speakers) / math.sqrt(3)) / 100) for arm in old
         }
-        for cells in new.values():
-            cells["0"] += 200 * (rng.random(speakers) < loops)
         yield words(size, **old), words(size, **new)
 
 
@@ -382,7 +378,16 @@ def test_the_default_margins_of_turns_hold(figure, trials):
     assert rate(f"{figure} at its margin passes by default", found) <= 0.04
 
 
-def test_rare_loops_can_hide_from_a_margin():
-    """One speaker in eleven gets 200 more errors, which is 5 points. Ten speakers often hold none."""
-    found = (gate(*pair, "5").passed for pair in simulated_words(0, 300, spread=0, loops=0.09))
-    assert rate("5 points of rare loops pass a margin of 5", found) == pytest.approx(0.91**10, abs=0.08)
+def test_a_loss_made_only_of_loops_passes_only_if_none_of_them_is_met():
+    """Ten speakers in 18 conditions, with clips of 20 words. A loop of 200 on 0.5% of them is 5 points."""
+    rng, faultless = np.random.default_rng(1), words(20, raw={str(name): [0] * 10 for name in range(18)})
+    ((arm, rows),) = faultless.arms.items()
+    outcomes = []
+    for looped in rng.random((60, len(rows))) < 0.005:
+        new = [
+            replace(one, loop=True, wer_insertions=200, loop_errors=184) if loops else one
+            for one, loops in zip(rows, looped, strict=True)
+        ]
+        outcomes.append(gate(faultless, side(MATRIX_RUN, {arm: new}, new), "5").passed)
+        assert outcomes[-1] == (not looped.any())
+    assert 0 < rate("5 points of rare loops pass a margin of 5", outcomes) < 0.6

@@ -13,10 +13,9 @@ SPEAKERS, CONDITIONS, ARMS = 10, 18, 8
 MARGIN = 0.01
 # The standard deviation, between speakers, of an arm's pooled WER minus raw's. See docs/method.md.
 SPREAD = 0.03
-LOOP_CHANCE, LOOP_WORDS = 0.005, 200
 
 
-def trials(effect=0.0, arms=1, spread=SPREAD, loops=False, count=TRIALS):
+def trials(effect=0.0, arms=1, spread=SPREAD, count=TRIALS):
     """Each speaker's words, and each arm's errors beyond raw's, with Student's t tails (3 degrees of freedom)."""
     rng = np.random.default_rng(1)
     for _ in range(count):
@@ -24,7 +23,7 @@ def trials(effect=0.0, arms=1, spread=SPREAD, loops=False, count=TRIALS):
         # Every arm is compared with the same raw rows, which gives half of the variance.
         luck = (rng.standard_t(3, (arms, SPEAKERS)) - rng.standard_t(3, SPEAKERS)) / np.sqrt(6)
         extra = np.rint(words * (effect + spread * luck))
-        yield words, extra + loops * LOOP_WORDS * rng.binomial(CONDITIONS, LOOP_CHANCE, extra.shape)
+        yield words, extra
 
 
 def rate(what, outcomes):
@@ -40,13 +39,6 @@ def covers(interval, truth):
 def test_the_interval_covers_with_symmetric_heavy_tails():
     found = (compare(extra[0], words, 1, MARGIN) for words, extra in trials(0.02))
     assert rate("coverage", (covers(one.interval, 0.02) for one in found)) >= 0.93
-
-
-def test_rare_loops_in_one_arm_cost_coverage_but_give_no_false_better():
-    cost = LOOP_CHANCE * LOOP_WORDS / 19
-    found = [compare(extra[0], words, 1, MARGIN) for words, extra in trials(loops=True)]
-    assert 0.5 < rate("coverage with loops", (covers(one.interval, cost) for one in found)) < 0.93
-    assert rate("false better with loops", (one.verdict == "better" for one in found)) <= 0.025
 
 
 def test_a_false_better_is_rare_in_a_family_with_no_effect():

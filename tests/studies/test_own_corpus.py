@@ -72,7 +72,7 @@ def said(summary):
 def test_recognizers_that_contradict_each_other():
     tones([f"{TEN} more"] * 6)
     summary = run_matrix(**OPTIONS | {"stt": ["my.py:LikesLoud", "my.py:LikesQuiet"]})
-    assert said(summary).startswith("The recognizers' verdicts differ")
+    assert said(summary).startswith("The choice depends on the recognizer")
     assert "contradict each other on half: worse with loud; better with quiet" in said(summary)
     assert "| All | half | worse | better |" in render(summary, "md")
 

@@ -65,6 +65,11 @@ class Fussy:
 
     def transcribe(self, samples):
         return "one two three four" if 0.05 < samples[:512].std() < 0.15 else "one"
+
+class Stuck(Fussy):
+    def transcribe(self, samples):
+        heard = super().transcribe(samples)
+        return heard if heard == "one" else heard + " five six seven eight nine" * 3 + " again" * 200
 '''
 STUDY = """
 corpus: calls.csv
@@ -127,6 +132,21 @@ def test_it_finds_each_listeners_own_feed_and_live_gives_what_it_measured(tuned)
     start, end = (event for event in front.push(call).events if "turn" in event.kind)
     assert (start.since, end.time) == pytest.approx((1.024, 3.008 + 0.64))
     assert end.audio[:512].std() == pytest.approx(0.1, abs=1e-4)
+
+
+def test_a_feed_is_chosen_by_judged_errors_and_refused_if_it_loops_more(tuned, again):
+    said = "one two three four" + " five six seven eight nine" * 3 + " and so on" * 5
+    rows = [f"{speaker}.wav,{said},caller {speaker}" for speaker in range(14)]
+    (tuned[0] / "long.csv").write_text("\n".join(["audio,text,speaker", *rows]))
+    summary = again(corpus=tuned[0] / "long.csv", stt=f"{tuned[0]}/engines.py:Stuck", vad="none")
+    words = summary["recognizer"]
+    assert (words["challenger"], words["backend"], words["trial"]["cause"]) == (
+        "notch@0.5",
+        "raw",
+        "more loops",
+    )
+    assert words["trial"]["werDelta"] == pytest.approx((16 - 33) / 34) and words["loopChange"]["delta"] == 1
+    assert words["heldOut"][1]["wer"]["value"] == pytest.approx(200 / 34, abs=1e-4)
 
 
 def test_a_tight_rtf_budget_leaves_raw_and_says_so(again):

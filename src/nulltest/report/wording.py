@@ -5,6 +5,7 @@ from typing import Protocol
 
 from nulltest.report.formatting import duration
 from nulltest.results.paired import Change
+from nulltest.scoring.loops import KEPT_REPEATS
 from nulltest.scoring.verdicts import MIN_CLUSTERS, MOST_GROWTH
 
 MARKS = {"better": "▼", "worse": "▲", "tie": "="}
@@ -36,6 +37,15 @@ def why_undecided(change: Change, unit: str) -> str | None:
     if change.more_audio_seconds is None:
         return f"{start}Even {MOST_GROWTH} times the audio might not settle it."
     return f"{start}About {duration(change.more_audio_seconds)} more speech from new {unit}s may settle it."
+
+
+def judged_note(unit: str, by_counts: bool = False) -> str:
+    """For a report in which the recognizer looped."""
+    how = ", as far as these stored counts tell" if by_counts else ""
+    return (
+        f"Where the recognizer got stuck repeating itself (a loop), {rate_name(unit)} counts every {unit}, but changes "
+        f"and verdicts use the judged {rate_name(unit)}, which stops each loop after {KEPT_REPEATS} {unit}s{how}."
+    )
 
 
 def not_run(engines: Iterable[Runnable]) -> list[str]:

@@ -25,7 +25,7 @@ OWN_CORPUS, OWN_SOUNDS, OWN_DATA = "private recordings", "private sounds", "the 
 _OUR_PARTS = (
     *("formatVersion", "study", "created", "hardware", "versions", "language", "normalizer", "unit", "seed"),
     *("margin", "clusteredBy", "splitBy", "families", "family", "suite", "recipe", "experiment", "rows"),
-    *("untested", "masked"),
+    *("untested", "masked", "loopsByCounts"),
 )
 # Parts that hold figures. Their text is checked value by value.
 _FIGURE_PARTS = (

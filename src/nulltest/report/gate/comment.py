@@ -6,7 +6,6 @@ allows. Paths, the user's own names and engines' errors go to `details`, which i
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from nulltest.base.backends import RAW
 from nulltest.report.document import (
@@ -20,48 +19,19 @@ from nulltest.report.document import (
     Text,
     with_code,
 )
-from nulltest.report.formatting import counted, interval, listed, number
+from nulltest.report.formatting import counted, listed
+from nulltest.report.gate.advice import what_to_do
+from nulltest.report.gate.figures import FORMS, columns, title
 from nulltest.report.gate.names import PublicNames
-from nulltest.report.wording import rate_name
+from nulltest.report.wording import judged_note
 from nulltest.results.gate.margins import (
-    FALSE_ALARMS,
-    INVENTED,
-    LOOPS,
-    MISSES,
-    MS,
-    PER_MINUTE,
-    POINTS,
     UNITS,
-    WER,
 )
 from nulltest.results.gate.records import Arm, Decision, Finding, Gap
-from nulltest.results.turns.figures import TurnFigure
 from nulltest.scoring.verdicts import MIN_CLUSTERS
 
 MOST_ROWS = 20
 _MOST_ITEMS, _MOST_NAMED = 8, 3
-_TITLES = {
-    INVENTED: "Invented words a min",
-    LOOPS: "Clips with a loop %",
-    FALSE_ALARMS: "VAD false alarms %",
-    MISSES: "VAD misses %",
-    TurnFigure.LATENCY_MEAN: "Mean latency ms",
-    TurnFigure.LATENCY_P50: "P50 latency ms",
-    TurnFigure.LATENCY_P90: "P90 latency ms",
-    TurnFigure.CUTOFFS_PER_TURN: "Turns cut off %",
-    TurnFigure.CUTOFFS_PER_PAUSE: "Pauses cut %",
-    TurnFigure.NEVER_ENDS: "Turns that never end %",
-    TurnFigure.FALSE_BARGE_INS: "False barge-ins a min",
-    TurnFigure.REPLIES_INTERRUPTED: "Replies interrupted %",
-    TurnFigure.FALSE_STARTS: "False starts a min",
-    TurnFigure.HELD_OPEN: "Held open %",
-    TurnFigure.MISSED: "Missed turns %",
-    TurnFigure.MISSED_SHORT: "Missed short turns %",
-    TurnFigure.MISSED_MEDIUM: "Missed medium turns %",
-    TurnFigure.MISSED_LONG: "Missed long turns %",
-    TurnFigure.ONSET_DELAY: "Onset delay ms",
-    TurnFigure.CLIPPED_SPEECH: "Speech clipped %",
-}
 _GAPS = {
     "missing": "The new run lacks {engine}. Run it, or give `--pair` or `--ignore`.",
     "no rows": "The new run lacks rows for {engine}.",
@@ -72,26 +42,11 @@ _GAPS = {
 }
 
 
-class _Form(NamedTuple):
-    """How the figures of a unit are written."""
-
-    scale: float
-    digits: str
-    suffix: str
-    plural: str
-
-
-_FORMS = {
-    POINTS: _Form(100, "z.2f", "points", "shares"),
-    MS: _Form(1, "z.0f", "ms", "delays"),
-    PER_MINUTE: _Form(1, "z.2f", "a min", "rates"),
-}
-
-
 def comment(decision: Decision, names: PublicNames) -> Section:
     shown = sorted(filter(_is_news, decision.results), key=_urgency)
+    advice, reason = what_to_do(decision, names)
     blocks: list[Block] = [
-        Paragraph(Strong(_headline(decision))),
+        Paragraph((Strong(advice), f" {reason}")),
         _some([with_code(_gap(gap, names)) for gap in decision.gaps]),
         _some([(Strong("Warning:"), f" {warning}") for warning in decision.warnings]),
     ]
@@ -122,22 +77,6 @@ def _few(items: Sequence[str]) -> str:
     if rest := items[_MOST_ITEMS:]:
         return listed([*items[:_MOST_ITEMS], f"{len(rest):,} more"])
     return listed(items)
-
-
-def _headline(decision: Decision) -> str:
-    if decision.passed:
-        if any(finding.changed for finding in decision.results):
-            return "Over all conditions, the new run is shown to be inside the margin."
-        return "No figure changed on any clip."
-    failures = [finding.failure for finding in decision.results]
-    reasons = []
-    if worse := failures.count("regression"):
-        reasons.append(counted(worse, "regression"))
-    if unshown := failures.count("not shown"):
-        reasons.append(f"{counted(unshown, 'figure')} not shown to be inside the margin")
-    if decision.gaps:
-        reasons.append("some clips or arms could not be compared")
-    return _capitalized(f"{listed(reasons)}.")
 
 
 def _gap(gap: Gap, names: PublicNames) -> str:
@@ -181,8 +120,8 @@ def _table(decision: Decision, shown: Sequence[Finding], names: PublicNames) -> 
             _verdict(finding, decision.clustered_by),
             ", ".join(_engines(finding, kinds, names)),
             "all" if finding.condition is None else names.of("condition", finding.condition),
-            f"{rate_name(decision.unit)} %" if finding.figure == WER else _TITLES[finding.figure],
-            *_figures(finding),
+            title(finding.figure, decision.unit),
+            *columns(finding),
         ]
         for finding in shown
     ]
@@ -198,20 +137,6 @@ def _engines(finding: Finding, kinds: Sequence[str], names: PublicNames) -> Iter
             yield names.of(kind, before)
 
 
-def _figures(finding: Finding) -> list[str]:
-    form = _FORMS[UNITS[finding.figure]]
-
-    def written(value: float | None, sign: str = "") -> str:
-        return number(None if value is None else form.scale * value, sign + form.digits)
-
-    return [
-        written(finding.baseline),
-        written(finding.candidate),
-        written(finding.delta, "+"),
-        interval(finding.delta_interval, form.scale, f"+{form.digits}"),
-    ]
-
-
 def _verdict(finding: Finding, cluster: str) -> Text:
     if finding.failure:
         return Strong("worse" if finding.failure == "regression" else "margin not shown")
@@ -219,6 +144,8 @@ def _verdict(finding: Finding, cluster: str) -> Text:
         return "worse, inside the margin"
     if finding.cause is None or finding.cause == "wide interval":
         return finding.verdict
+    if finding.cause == "more loops":
+        return "loops more"
     causes = {"few clusters": f"few {cluster}s", "one cluster": f"rests on one {cluster}"}
     return f"{finding.verdict} ({causes.get(finding.cause, finding.cause)})"
 
@@ -232,7 +159,7 @@ def _margins(decision: Decision) -> Iterator[str]:
     commonest = {unit: size for (unit, size), _ in groups}
     said = []
     for (unit, size), names in groups:
-        form = _FORMS[unit]
+        form = FORMS[unit]
         amount = f"{form.scale * size:g} {form.suffix}"
         which = listed(f"`{name}`" for name in names)
         if len(names) > _MOST_NAMED and size == commonest[unit]:
@@ -246,7 +173,7 @@ def _margins(decision: Decision) -> Iterator[str]:
 def _margins_shown(decision: Decision) -> Iterator[str]:
     cluster = decision.clustered_by
     options = [
-        f"--no-worse-than {figure}={_FORMS[UNITS[figure]].scale * size:g}"
+        f"--no-worse-than {figure}={FORMS[UNITS[figure]].scale * size:g}"
         for figure, size in decision.margins_shown.items()
         if size is not None
     ]
@@ -264,8 +191,8 @@ def _margins_shown(decision: Decision) -> Iterator[str]:
 
 def _notes(decision: Decision, names: PublicNames) -> Iterator[str]:
     findings = decision.results
-    if any(finding.rests_on_loops and _is_news(finding) for finding in findings):
-        yield "A verdict here would differ without the clips on which the recognizer looped."
+    if any(finding.judged and _is_news(finding) for finding in findings):
+        yield judged_note(decision.unit, decision.loops_by_counts)
     if changed := [
         f"{names.of(one.kind, one.id)} ({', '.join(one.parts)})" for one in decision.changed_engines
     ]:

@@ -28,6 +28,7 @@ _COLUMNS = (
         "ownRawWer",
         "ownRawInventedPerMinute",
     ),
+    *("judgedWer", "loopVerdict", "loopDelta", "loopDeltaLow", "loopDeltaHigh"),
 )
 
 
@@ -42,6 +43,8 @@ def _row(summary: MatrixSummary, cell: Cell) -> dict[str, Any]:
     conditions = [each for each in summary.conditions if cell.condition in (None, each.name)]
     wer_low, wer_high = cell.change.wer.interval or (None, None)
     invented_low, invented_high = cell.change.invented.interval or (None, None)
+    loops = cell.change.loop_change
+    loop_low, loop_high = loops.interval if loops and loops.interval else (None, None)
     return {
         "condition": "(group)" if cell.column else POOLED,
         **to_plain(cell),
@@ -49,6 +52,10 @@ def _row(summary: MatrixSummary, cell: Cell) -> dict[str, Any]:
         "werDeltaHigh": wer_high,
         "inventedDeltaLow": invented_low,
         "inventedDeltaHigh": invented_high,
+        "loopVerdict": loops and loops.verdict,
+        "loopDelta": loops and loops.delta,
+        "loopDeltaLow": loop_low,
+        "loopDeltaHigh": loop_high,
         "verdictAgainstRaw": cell.against_raw and cell.against_raw.verdict,
         "werDeltaFromRaw": cell.against_raw and cell.against_raw.wer.delta,
         "normalizer": summary.normalizer,

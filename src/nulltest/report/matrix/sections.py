@@ -7,7 +7,8 @@ from msgspec.structs import astuple, replace
 from nulltest.base.backends import PASSTHROUGH, RAW
 from nulltest.report.document import Block, Bullets, Judged, Paragraph, Report, Section, Table
 from nulltest.report.formatting import NONE, counted, duration, interval, number, percent
-from nulltest.report.matrix import disagreement, measures
+from nulltest.report.matrix import disagreement, loops, measures
+from nulltest.report.matrix.advice import loops_more
 from nulltest.report.matrix.answer import answer
 from nulltest.report.matrix.own_raw import OWN_RAW_NOTE, beside_own_raw, own_raw
 from nulltest.report.provenance import (
@@ -55,6 +56,7 @@ def _recognition(summary: MatrixSummary) -> Iterator[Section]:
             [_pooled(summary, stt), *_against_raw(summary, stt), *_final_latency(summary, stt)],
         )
         yield Section(f"By condition{heading}", list(_by_condition(summary, stt)))
+        yield from loops.sections(summary, stt, heading)
         yield from _invented(summary, stt, heading)
         yield from _by_group(summary, stt, heading)
 
@@ -69,8 +71,8 @@ def verdict_of(cell: Cell, summary: MatrixSummary) -> str:
     notes = []
     if cell.failed_clips:
         notes.append(f"{cell.failed_clips} failed")
-    if cell.change.rests_on_loops:
-        notes.append("rests on loops")
+    if loops_more(cell):
+        notes.append("loops more")
     if raw := own_raw(cell):
         notes.append(f"its own run's raw: {raw}")
     return f"{text} ({', '.join(notes)})" if notes else text
@@ -83,13 +85,15 @@ def _verdict_cell(cell: Cell, summary: MatrixSummary) -> Judged:
 
 def _pooled(summary: MatrixSummary, stt: str) -> Table:
     backends = {backend.id: backend for backend in summary.backends}
-    header = [f"{rate_name(summary.unit)} %", "Change", "Interval", "S", "D", "I", "Loops"]
+    judged = ["Judged %"] if summary.has_loops else []
+    header = [f"{rate_name(summary.unit)} %", *judged, "Change", "Interval", "S", "D", "I", "Loops"]
     header += ["VAD F1", "False alarms %", "Misses %", "RTF", "Latency ms"]
     rows: list[list[str | Judged]] = [
         [
             label_of(backends[cell.backend]),
             _verdict_cell(cell, summary),
             percent(cell.wer),
+            *([percent(cell.judged_wer)] if judged else []),
             percent(cell.change.wer.delta, "+.1f"),
             interval(cell.change.wer.interval),
             *(
@@ -174,7 +178,8 @@ def _rate(cell: Cell) -> str | Judged:
     if not cell.ran:
         return cell.status
     marks = mark_of(cell) + flags_of(cell)
-    return Judged(beside_own_raw(f"{marks} {percent(cell.wer)}".strip(), cell), cell.verdict)
+    judged = f" ({percent(cell.judged_wer)})" if cell.loops and cell.wer is not None else ""
+    return Judged(beside_own_raw(f"{marks} {percent(cell.wer)}{judged}".strip(), cell), cell.verdict)
 
 
 def _by_condition(summary: MatrixSummary, stt: str) -> Iterator[Block]:
@@ -184,7 +189,8 @@ def _by_condition(summary: MatrixSummary, stt: str) -> Iterator[Block]:
     yield Paragraph(
         f"{rate_name(summary.unit)} in percent. ▼ better than the baseline, ▲ worse, = a tie; "
         "a figure with none of these cannot be "
-        "told from it. ↻ the recognizer looped on a clip; ! some clips failed. The CSV and JSON reports have "
+        "told from it. ↻ the recognizer looped on a clip, with the judged figure in brackets; ! some clips failed. "
+        "The CSV and JSON reports have "
         "each cell's interval and its S, D and I."
     )
     rows = [
@@ -195,10 +201,6 @@ def _by_condition(summary: MatrixSummary, stt: str) -> Iterator[Block]:
     yield from non_commercial_note(summary.conditions)
     if any(map(own_raw, cells.values())):
         yield Paragraph(OWN_RAW_NOTE)
-    if resting := [
-        f"{backend} in {name}" for (name, backend), cell in cells.items() if cell.change.rests_on_loops
-    ]:
-        yield Paragraph(f"Without the looped clips, these verdicts would differ: {', '.join(resting)}.")
 
 
 def _invented(summary: MatrixSummary, stt: str, heading: str) -> Iterator[Section]:
@@ -300,7 +302,8 @@ def _method(summary: MatrixSummary) -> list[str]:
         f"{duration(corpus.seconds)}. Seed {summary.seed}. Speech labels: {labels}.",
         f"{rate} is (S + D + I) / N from pooled counts of {summary.unit}s, "
         f"after the normalizer {summary.normalizer}. "
-        f"A change is the backend's {rate} minus that of {summary.baseline} on the same clips, in points.",
+        f"A change is the backend's {'judged ' if summary.has_loops else ''}{rate} "
+        f"minus that of {summary.baseline} on the same clips, in points.",
         f"Intervals are {clustering(summary.clustered_by)}. They hold jointly with 95% confidence for the "
         f"{counted(families.pooled, 'pooled comparison')}, and again for the "
         f"{counted(families.cells, 'cell')}{groups}. "

@@ -58,7 +58,7 @@ class Clips:
         summary = self._summary
         facts = []
         if cell.verdict:
-            facts.append(f"Against {self._labels[summary.baseline]}: {finding(cell, summary.clustered_by)}")
+            facts.append(f"Against {self._labels[summary.baseline]}: {finding(cell, summary)}")
         if cell.clips:
             rate = "" if cell.wer is None else f"{rate_name(summary.unit)} {percent(cell.wer)}%: "
             facts.append(
@@ -66,6 +66,11 @@ class Clips:
                 f"{cell.wer_insertions:,} inserted, in {counted(cell.wer_ref_words or 0, summary.unit)} of "
                 f"{counted(cell.clips, 'clip')}, with {cell.stt}."
                 + (f" The recognizer looped on {cell.loops:,}." if cell.loops else "")
+                + (
+                    f" Judged with loops cut short: {percent(cell.judged_wer)}%."
+                    if cell.loops and rate
+                    else ""
+                )
             )
         elif cell.ran:
             facts.append("No clip here has a transcript, so there is no verdict.")

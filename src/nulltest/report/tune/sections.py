@@ -18,7 +18,7 @@ from nulltest.report.document import (
 from nulltest.report.few_cases import few_of, noted
 from nulltest.report.formatting import NONE, interval, listed, number, percent
 from nulltest.report.tune.answer import answer, budgets_of
-from nulltest.report.wording import rate_name
+from nulltest.report.wording import judged_note, rate_name
 from nulltest.results.folder import FRONT_END
 from nulltest.results.tune.feeds import DetectorFeed, Figure, PickedArm, RecognizerFeed, TurnArm, WordArm
 from nulltest.results.tune.summary import Arguments, Frameworks, Tuning
@@ -80,7 +80,8 @@ def _words(tuning: Tuning, feed: RecognizerFeed) -> Section:
     def row(half: str, arm: WordArm) -> list[str]:
         totals = (arm.conditions[name] for name in names)
         rates = [percent(each.errors / each.words if each.words else None) for each in totals]
-        return [half, _name(arm), _figure(arm.wer), *rates, str(arm.loops)]
+        judged = f"; judged {percent(arm.judged_wer.value)}" if arm.loops and arm.judged_wer else ""
+        return [half, _name(arm), _figure(arm.wer) + judged, *rates, str(arm.loops)]
 
     note = Paragraph(
         f"{rate_name(tuning.unit)} % of {tuning.recognizers[0].label}, on whole clips with no gate."
@@ -88,7 +89,11 @@ def _words(tuning: Tuning, feed: RecognizerFeed) -> Section:
     rows = [row("Choosing", arm) for arm in feed.choosing]
     rows += [row("Held out", arm) for arm in feed.held_out]
     table = Table(["Half", "Backend"], ["Weighted", *names, "Loops"], rows)
-    return Section("The recognizer's feed", [note, table])
+    arms = (*feed.choosing, *feed.held_out)
+    judged = (
+        [Paragraph(judged_note(tuning.unit))] if any(arm.loops and arm.judged_wer for arm in arms) else []
+    )
+    return Section("The recognizer's feed", [note, table, *judged])
 
 
 def _turns(feed: DetectorFeed) -> Section:

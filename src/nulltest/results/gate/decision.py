@@ -107,6 +107,7 @@ def compare_sides(old: Side, new: Side, pairing: Pairing, asked: Sequence[Asked]
         changed_engines=list(changed_engines(old, new, pairing)),
         warnings=list(cautions(old, new, pairs)),
         results=findings,
+        loops_by_counts=any(figure.loops_by_counts for figure in found),
     )
 
 

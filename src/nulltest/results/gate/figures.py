@@ -1,5 +1,6 @@
 """Two runs' rows to paired figures. The verdicts are the studies' own, with the baseline run in raw's place."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from nulltest.results.word_errors import (
     WordRow,
     compare_words,
     has_loops,
+    has_unmeasured_loops,
     loop_rate,
     under_one_rule,
     word_error_rate,
@@ -39,14 +41,19 @@ class Figure:
     before: Level
     after: Level
     changed: bool  # On any clip.
+    loops_by_counts: bool
 
     def judged(self, family: int) -> Finding:
-        rests_on_loops = None
+        before, after = self.before.value, self.after.value
+        judged = rests_on_loops = None
         if isinstance(self.name, TurnFigure):
             comparison = judge(self.paired, self.name, family)
         elif self.name in (WER, INVENTED) and isinstance(self.metric, Rate):
             words = compare_words(self.paired, self.metric, family)
             comparison, rests_on_loops = words.words, words.rests_on_loops
+            if words.loops:
+                judged = before, after
+                before, after = self._plain_levels(self.metric)
         else:
             comparison = self.paired.compare(self.metric, family)
         finding = Finding(
@@ -54,8 +61,9 @@ class Figure:
             paired_with=self.arms.new,
             condition=self.condition,
             figure=str(self.name),
-            baseline=self.before.value,
-            candidate=self.after.value,
+            baseline=before,
+            candidate=after,
+            judged=judged,
             of=self.after.among,
             delta=comparison.delta,
             delta_interval=comparison.interval,
@@ -66,6 +74,13 @@ class Figure:
             failure=None,
         )
         return _as_in_turns_json(finding) if self.name in METRICS else finding
+
+    def _plain_levels(self, judged: Rate[Any]) -> tuple[float | None, float | None]:
+        plain = dataclasses.replace(judged, part=WordRow.errors)
+        after, before = (
+            level(rows, plain, self.paired.cluster_by) for rows in zip(*self.paired.pairs, strict=True)
+        )
+        return before.value, after.value
 
 
 def figures(old: Side, new: Side, pairing: Pairing, cluster_by: ClusterBy) -> Iterator[Figure]:
@@ -100,7 +115,8 @@ def _figures(
     for condition, (old_rows, new_rows) in _scopes(old, new).items():
         both = paired(new_rows, old_rows, methodcaller("is_scored"), cluster_by)
         looped = (WER in metrics or INVENTED in metrics) and has_loops(both)
-        if looped:
+        by_counts = looped and has_unmeasured_loops(both)
+        if by_counts:
             both = under_one_rule(both)
         for name, metric in metrics.items():
             if name == LOOPS and not looped:
@@ -110,7 +126,7 @@ def _figures(
             if before.among or after.among:
                 counted = metric.part if isinstance(metric, Rate) else metric.values
                 changed = any(counted(row) != counted(partner) for row, partner in both.pairs)
-                yield Figure(arms, condition, name, metric, both, before, after, changed)
+                yield Figure(arms, condition, name, metric, both, before, after, changed, by_counts)
 
 
 def _scopes(old: Sequence[Row], new: Sequence[Row]) -> dict[str | None, tuple[list[Row], list[Row]]]:

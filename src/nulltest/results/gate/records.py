@@ -48,6 +48,8 @@ class Finding(Record, kw_only=True):
     figure: str
     baseline: float | None
     candidate: float | None
+    # Of words, if either run looped: the two with each loop cut short, of which `delta` is the difference.
+    judged: tuple[float | None, float | None] | None = None
     of: float  # So many words, turns, minutes or frames.
     delta: float | None
     delta_interval: tuple[float, float] | None
@@ -116,3 +118,4 @@ class Decision(Record, kw_only=True):
     changed_engines: list[ChangedEngine]
     warnings: list[str]
     results: list[Finding]
+    loops_by_counts: bool = False  # An earlier release flagged some loop, and its text is gone.

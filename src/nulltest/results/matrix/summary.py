@@ -75,6 +75,11 @@ class MatrixSummary(Summary, kw_only=True):
     split_verdicts: list[SplitVerdict]
     disagreement: Disagreement | None
     predictors: list[Predictor]
+    loops_by_counts: bool = False  # An earlier release flagged some loop, and its text is gone.
+
+    @property
+    def has_loops(self) -> bool:
+        return any(cell.loops or cell.change.loop_change for cell in self.pooled)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -149,6 +154,7 @@ def summarize(run: MatrixRun, rows: Sequence[MatrixRow]) -> MatrixSummary:
         split_verdicts=_split_verdicts([*pooled, *cells] if len(run.conditions) > 1 else pooled),
         disagreement=None if run.without_text else disagreement(run, rows, normalizer),
         predictors=predictors(rows, cluster_by, {cell.backend for cell in pooled if cell.filters_speech}),
+        loops_by_counts=any(row.has_unmeasured_loop() for row in rows if row.loop),
     )
 
 
