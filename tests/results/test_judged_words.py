@@ -128,7 +128,7 @@ def test_a_run_equals_its_own_baseline_whether_or_not_that_measured_its_loops():
     texts = [SAID] * 10, [f"{TALKER} {SAID}{LOOP}", SAID + " again" * 12, *[SAID] * 8]
     run, unmeasured = store("run", *texts), without_text(store("unmeasured", *texts))
     write_copy([run], Path("measured"), as_baseline=True)
-    assert arm(read_summary("measured"), "wiener")["judgedWer"] == (416 + 12) / 1000
+    assert arm(read_summary(Path("measured")), "wiener")["judgedWer"] == (416 + 12) / 1000
     assert changes("measured", run) == changes(unmeasured, run) == changes(run, unmeasured) == ({}, True)
     assert len(write_copy([unmeasured, run], Path("merged"))["backends"]) == 2
 

@@ -120,7 +120,7 @@ def test_loops_hide_a_loss_less_than_in_plain_counts(design):
     )
 
 
-@pytest.mark.parametrize(("design", "least"), zip(DESIGNS, (0.2, 0.95, 0.4), strict=True))
+@pytest.mark.parametrize(("design", "least"), [*zip(DESIGNS, (0.4, 0.95, 0.6), strict=True)])
 def test_an_arm_that_loops_ten_times_as_often_is_found(design, least):
     rng = np.random.default_rng(1)
     found = [compared(*study(rng, *design, 0, (10 * LOOP_CHANCE, LOOP_CHANCE))) for _ in range(200)]

@@ -136,9 +136,11 @@ def test_it_finds_each_listeners_own_feed_and_live_gives_what_it_measured(tuned)
 
 def test_a_feed_is_chosen_by_judged_errors_and_refused_if_it_loops_more(tuned, again):
     said = "one two three four" + " five six seven eight nine" * 3 + " and so on" * 5
+    for speaker in range(14):
+        shutil.copy(tuned[0] / f"{speaker}.wav", f"{speaker}.wav")
     rows = [f"{speaker}.wav,{said},caller {speaker}" for speaker in range(14)]
-    (tuned[0] / "long.csv").write_text("\n".join(["audio,text,speaker", *rows]))
-    summary = again(corpus=tuned[0] / "long.csv", stt=f"{tuned[0]}/engines.py:Stuck", vad="none")
+    Path("long.csv").write_text("\n".join(["audio,text,speaker", *rows]))
+    summary = again(corpus=Path("long.csv").resolve(), stt=f"{tuned[0]}/engines.py:Stuck")
     words = summary["recognizer"]
     assert (words["challenger"], words["backend"], words["trial"]["cause"]) == (
         "notch@0.5",

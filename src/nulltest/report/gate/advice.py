@@ -20,7 +20,7 @@ def what_to_do(decision: Decision, names: PublicNames) -> tuple[str, str]:
     missing = " Also, some clips or engines could not be compared." if decision.gaps else ""
     if worse := [finding for finding in decision.results if finding.failure == "regression"]:
         worst = _worst(worse, decision)
-        what = f"{in_words(worst.figure, decision.unit)}{_where(worst, decision, names)}"
+        what = f"{in_words(worst, decision.unit)}{_where(worst, decision, names)}"
         if worse[1:]:
             found = f"It makes {len(worse):,} figures worse, beyond chance. The worst is {what}"
         else:
@@ -30,7 +30,7 @@ def what_to_do(decision: Decision, names: PublicNames) -> tuple[str, str]:
         worst = _worst(unshown, decision)
         cluster = decision.clustered_by
         rise = f"a rise of {amount(worst.figure, ends[1])}" if (ends := worst.delta_interval) else "a loss"
-        what = f"{in_words(worst.figure, decision.unit)}{_where(worst, decision, names)}"
+        what = f"{in_words(worst, decision.unit)}{_where(worst, decision, names)}"
         return (
             f"Hold this change until it is tested on more {cluster}s.",
             f"It took {what} {movement(worst)}, and a test of {counted(decision.clusters, cluster)} "

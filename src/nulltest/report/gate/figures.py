@@ -62,10 +62,11 @@ def title(figure: str, unit: str) -> str:
     return f"{rate_name(unit)} %" if figure == WER else _TITLES[figure]
 
 
-def in_words(figure: str, unit: str) -> str:
-    """For a sentence."""
+def in_words(finding: Finding, unit: str) -> str:
+    """Its figure, for a sentence."""
+    figure = finding.figure
     spelled = {
-        WER: f"the {unit} error rate",
+        WER: f"the {'judged ' if finding.judged else ''}{unit} error rate",
         LOOPS: "the share of clips on which the recognizer gets stuck repeating itself",
         FALSE_ALARMS: "the share of other sound that is taken for speech",
         MISSES: "the share of speech that the detector misses",
