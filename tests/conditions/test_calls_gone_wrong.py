@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 from scipy.signal import butter, lfilter, sosfilt
-from support import pinned
+from support import cli, pinned
 
 from nulltest.audio.samples import Audio
 from nulltest.conditions.condition import STANDARD, find_condition, parse_condition, preset_names
@@ -17,6 +17,7 @@ from nulltest.data.corpus import Clip
 from nulltest.data.sounds import choose_sounds
 from nulltest.data.sources import Source
 from nulltest.run.inputs import inputs_of
+from nulltest.run.measuring import knows_clean_speech
 from nulltest.scoring.frames import Labels
 from nulltest.scoring.turns import split_into_turns
 
@@ -235,3 +236,36 @@ def test_short_loud_and_silent_clips_keep_their_length_and_never_clip(call, tmp_
             gain or 1
         )
         assert degraded(clip, name).audio.digest() == audio.digest()
+
+
+def test_a_changed_caller_is_not_measured_against_the_recording(call):
+    conditions = [find_condition(name) for name in ("second_caller", "caller_drops_12db", "music_snr10")]
+    inputs = inputs_of([call], conditions, choose_sounds(), 1)
+    assert [knows_clean_speech(item, False) for item in inputs] == [False, False, True]
+
+
+def test_exported_calls_hold_what_a_study_hears_and_are_never_written_over(tmp_path):
+    pinned("data/harper-valley/LICENSE")
+    arguments = [
+        "data",
+        "export",
+        "harper-valley",
+        "calls",
+        "--condition",
+        "keypad",
+        "--speakers",
+        "1",
+        "--clips",
+        "1",
+        "--seed",
+        "1",
+    ]
+    done = cli(*arguments)
+    assert done.returncode == 0 and "--channel 0 --agent-channel 1" in done.stdout and "CC BY" in done.stdout
+    (file,) = (tmp_path / "calls").iterdir()
+    source = next(clip for clip in read_built_in(Reading()).clips if clip.id == file.stem)
+    channels, rate = soundfile.read(file, dtype="float32")
+    assert rate == RATE and np.array_equal(channels[:, 0], degraded(source, "keypad").audio.samples)
+    assert np.array_equal(channels[:, 1], source.far_end().samples)
+    again = cli(*arguments)
+    assert again.returncode and "exists already" in again.stderr

@@ -10,15 +10,19 @@ def command() -> None:
     from nulltest.data.sounds import choose_sounds
 
     sounds = choose_sounds()
+    conditions = list(map(find_condition, preset_names()))
+    for_calls = [each for each in conditions if each.finds_speech]
     print("Conditions (--condition)")
-    for condition in map(find_condition, preset_names()):
+    for condition in [*(each for each in conditions if not each.finds_speech), *for_calls]:
+        if condition is for_calls[0]:
+            print("\nWhat goes wrong on calls. On your own, these apply to the caller's side")
         restricted = [sound.name for sound in condition.collections(sounds) if sound.non_commercial]
         print(
-            f"  {condition.name:<21}{condition.description}"
+            f"  {condition.name:<22}{condition.description}"
             + "".join(f" ({name}: non-commercial)" for name in restricted)
         )
         if condition.blocked:
-            print(f"{'':<23}Blocked. {condition.blocked}")
+            print(f"{'':<24}Blocked. {condition.blocked}")
     print("\nSteps, for a YAML file of your own")
     for name, step in STEPS.items():
-        print(f"  {name:<21}{', '.join(step.model_fields)}".rstrip())
+        print(f"  {name:<22}{', '.join(step.model_fields)}".rstrip())

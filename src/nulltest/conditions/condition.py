@@ -13,6 +13,7 @@ from nulltest.base.yamlfile import Place, Strict, plain_key, read_yaml, validate
 from nulltest.conditions.signal import Context, Signal, Step
 from nulltest.conditions.speech import callers_speech, level_while
 from nulltest.conditions.steps import STEPS
+from nulltest.conditions.steps.caller import CallerDrops, SecondCaller
 from nulltest.conditions.steps.level import NoSpeech
 from nulltest.data.corpus import Clip
 from nulltest.data.sounds import Collection, Sounds
@@ -48,6 +49,11 @@ class Condition:
     @property
     def is_speechless(self) -> bool:
         return any(isinstance(step, NoSpeech) for _, step in self.steps)
+
+    @property
+    def replaces_speech(self) -> bool:
+        """If so, the recording is not what a perfect enhancer would give back."""
+        return any(isinstance(step, NoSpeech | CallerDrops | SecondCaller) for _, step in self.steps)
 
     @property
     def finds_speech(self) -> bool:

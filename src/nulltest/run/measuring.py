@@ -26,7 +26,7 @@ def has_pesq() -> bool:
 
 def knows_clean_speech(item: Input, corpus_is_clean: bool) -> bool:
     """A user's recording may be noisy. It stands for the clean speech only where a condition degrades it."""
-    if getattr(item.condition, "is_speechless", False):
+    if getattr(item.condition, "replaces_speech", False):
         return False
     return bool(item.clip.clean or corpus_is_clean or item.condition.definition())
 
