@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from nulltest.scoring.words import WordCounts, count_errors
     from nulltest.studies.matrix.study import run_matrix
     from nulltest.studies.tune.study import run_tuning
-    from nulltest.studies.turns.study import run_turns
+    from nulltest.studies.turn_studies import run_turns
     from nulltest.studies.vad.study import run_vad
 
 __all__ = [
@@ -48,7 +48,7 @@ _HOMES = {
     "normalize": "scoring.text",
     "run_matrix": "studies.matrix.study",
     "run_tuning": "studies.tune.study",
-    "run_turns": "studies.turns.study",
+    "run_turns": "studies.turn_studies",
     "run_vad": "studies.vad.study",
 }
 

@@ -133,7 +133,7 @@ def test_what_cannot_time_a_turn_is_refused():
     with pytest.raises(InputError, match="'silero:segments' cannot time a turn: it looks ahead"):
         run_turns(vad="silero:segments")
     with pytest.raises(InputError, match="no recording has speech labels"):
-        run_turns(corpus=DEMO / "speech")
+        run_turns(corpus=DEMO / "speech", compose=True)
 
 
 def test_a_composed_conversation_sounds_where_its_truth_says(standard):

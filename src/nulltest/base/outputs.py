@@ -26,7 +26,7 @@ STUDY_FILES = {
         *("conversations.jsonl.gz", "turns.jsonl.gz", "pipelines.jsonl.gz"),
         *("turns.json", "frames/sweep.npz", "excerpts/calls.zip", "plots/turns-*.png", REPORT, PAGE),
     ),
-    "diagnosis": (RUN, "calls.jsonl", "diagnosis.json", REPORT, PAGE),
+    "diagnosis": (RUN, "calls.jsonl", "diagnosis.json", "excerpts/calls.zip", REPORT, PAGE),
     "tuning": (TUNING, "front-end.yaml", REPORT, PAGE),
     "audit": (AUDIT, "audit.md"),
 }

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -17,6 +18,13 @@ _OWN: options.Table = {
         list[str] | None,
         Option("--stt", metavar="ENGINE", help="Hears what each detector lets through. Or none."),
     ],
+    "marks": Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The marks that you saved from a diagnosis's page. They give a verdict."),
+    ],
+    "ignore_labels": Annotated[
+        bool | None, Option("--ignore-labels", help="Diagnose the calls as if they had no speech labels.")
+    ],
     "wer_turns": Annotated[
         int | None,
         Option(metavar="N", help="How many turns of a composed conversation are transcribed. By default 3."),
@@ -26,7 +34,9 @@ _OWN: options.Table = {
 
 @options.takes(options.of_a_study(_OWN | options.CONVERSATIONS | options.WORDS))
 def command(config: options.Config = None, **given: object) -> None:
-    """Measure cutoffs, end-of-turn latency and false barge-ins, and try the split pipeline.
+    """Find out why your agent stops talking, answers late or cuts callers off.
+
+    On calls with no speech labels, it names the largest fault and its likely cause, and you settle the rest by ear.
 
     With no options: ten composed conversations, six conditions, three enhancers, Silero and caller.
     On your own calls, an enhancer or a recognizer runs only if you name one.
@@ -34,10 +44,12 @@ def command(config: options.Config = None, **given: object) -> None:
     \b
     Examples:
       nulltest turns --condition babble_snr5 --backend gtcrn --stt none
-      nulltest turns --corpus calls/ --channel 0 --agent-channel 1 --endpointer pipecat
+      nulltest turns --corpus calls/ --channel 0 --agent-channel 1
+      nulltest turns --corpus calls/ --channel 0 --agent-channel 1 --marks marks.json
     """
     from nulltest.cli.study import conduct
-    from nulltest.studies.config import TurnsConfig, read_settings
-    from nulltest.studies.turns.study import TurnStudy
+    from nulltest.studies.config import CallsConfig, read_settings
+    from nulltest.studies.turn_studies import turn_study
 
-    conduct(TurnStudy, read_settings(TurnsConfig, config, given))
+    settings = read_settings(CallsConfig, config, given)
+    conduct(turn_study(settings), settings)

@@ -15,6 +15,14 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Command(Code):
+    """A whole command that ends a point. The terminal gives it a line of its own, unbroken, to paste.
+
+    It may hold a user's paths, but none with a backtick or a line break.
+    """
+
+
+@dataclass(frozen=True)
 class Strong:
     text: str
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from nulltest.report.diagnosis import answer as diagnosis_answer
+from nulltest.report.diagnosis import sections as diagnosis
 from nulltest.report.document import Answer, Report
 from nulltest.report.markdown import to_markdown
 from nulltest.report.matrix import answer as matrix_answer
@@ -33,6 +35,7 @@ class _Views(NamedTuple):
 _VIEWS = {
     "matrix": _Views(matrix.report, matrix_csv.csv, matrix_answer.answer),
     "turns": _Views(turns.report, turn_csv.csv, turn_answer.answer, turn_plots.plots),
+    "diagnosis": _Views(diagnosis.report, diagnosis.csv, diagnosis_answer.answer),
     "vad": _Views(vad.report, vad_csv.csv, vad_answer.answer, vad_plots.plots),
     "tuning": _Views(tune.report, tune.csv, tune_answer.answer),
 }

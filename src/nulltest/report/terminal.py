@@ -3,15 +3,20 @@
 import textwrap
 from collections.abc import Iterable
 
-from nulltest.report.document import Answer, Cell, Code, spans
+from nulltest.report.document import Answer, Cell, Code, Command, Text, spans
 
 _WIDTH = 100
 
 
 def to_terminal(answer: Answer, notes: Iterable[str]) -> str:
-    bullet = textwrap.TextWrapper(_WIDTH, "- ", "  ", break_long_words=False, break_on_hyphens=False)
-    points = (bullet.fill(plain(point)) for point in (*answer.points, *notes))
-    return "\n".join([textwrap.fill(answer.headline, _WIDTH), "", *points])
+    return "\n".join([textwrap.fill(answer.headline, _WIDTH), "", *map(_bullet, (*answer.points, *notes))])
+
+
+def _bullet(point: Text) -> str:
+    wrapper = textwrap.TextWrapper(_WIDTH, "- ", "  ", break_long_words=False, break_on_hyphens=False)
+    words = tuple(span for span in spans(point) if not isinstance(span, Command))
+    commands = (f"    {span.text}" for span in spans(point) if isinstance(span, Command))
+    return "\n".join([wrapper.fill(plain(words)), *commands])
 
 
 def plain(text: Cell) -> str:

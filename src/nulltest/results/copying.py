@@ -30,6 +30,11 @@ def store_copy(
     private: bool = False,
 ) -> Summary:
     runs = [read_run(path, Run) for path in paths]
+    if runs[0].study == "diagnosis" and not paths[1:]:
+        raise InputError(
+            f"{paths[0]}: is a diagnosis of calls with no speech labels, which is no baseline and cannot be scored "
+            f"anew. Leave out --out. To share its figures, run: nulltest report {paths[0]} --format html --private"
+        )
     if as_baseline and runs[0].study == "vad":
         raise InputError(
             f"--counts-only: makes a baseline for `nulltest compare`, which takes no folder of `nulltest vad`. "

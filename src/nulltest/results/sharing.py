@@ -25,10 +25,11 @@ OWN_CORPUS, OWN_SOUNDS, OWN_DATA = "private recordings", "private sounds", "the 
 _OUR_PARTS = (
     *("formatVersion", "study", "created", "hardware", "versions", "language", "normalizer", "unit", "seed"),
     *("margin", "clusteredBy", "splitBy", "families", "family", "suite", "recipe", "experiment", "rows"),
-    *("untested", "masked", "loopsByCounts"),
+    *("channels", "untested", "masked", "loopsByCounts"),
 )
 # Parts that hold figures. Their text is checked value by value.
 _FIGURE_PARTS = (
+    *("totals", "findings", "fault"),
     *("baseline", "against", "sequential", "failures"),
     *("pooled", "cells", "groups", "splitVerdicts", "predictors", "results", "comparisons", "gate"),
     *("pipelines", "sweep", "budgets", "recognizer", "detector", "overRtf"),

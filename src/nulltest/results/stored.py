@@ -8,6 +8,8 @@ from typing import Any
 from nulltest.base.errors import InputError
 from nulltest.base.options import flag
 from nulltest.base.outputs import TUNING
+from nulltest.results.diagnosis import summary as diagnosis_summary
+from nulltest.results.diagnosis.records import read_diagnosis
 from nulltest.results.matrix import summary as matrix_summary
 from nulltest.results.matrix.merging import Stored, merged
 from nulltest.results.matrix.records import MatrixRow, MatrixRun, read_matrix_folder
@@ -36,6 +38,8 @@ def read_summary(*paths: Path, **scoring: Any) -> Summary:
         if study == "turns":
             turns = read_turns(paths[0])
             return turn_summary.summarize(turns, read_sweep(paths[0], turns.run))
+        if study == "diagnosis":
+            return diagnosis_summary.summarize(read_diagnosis(paths[0]))
         return read_vad(paths[0])
 
 
@@ -58,7 +62,8 @@ def read_matrix(
 
 
 def _only_matrix(path: Path, study: str) -> str:
-    return f"is for the folder of `nulltest run`, and {path} is of `nulltest {study}`."
+    command = "turns" if study == "diagnosis" else study
+    return f"is for the folder of `nulltest run`, and {path} is of `nulltest {command}`."
 
 
 @contextmanager

@@ -25,7 +25,8 @@ _FAINT_DB, _NOISY_DB = -35, -27  # Against the caller. A quiet line is under -40
 _SOFTER_DB = 6
 _VOICE_SHARE, _VOICE_SHARE_WITHOUT_AGENT, _MOST_OF_THE_TIME = 0.15, 0.25, 0.5
 _STEADY = 0.6  # Voices stay under 0.25, and music is over 0.7.
-_QUIET_DBFS, _DROP_DB, _TURNS = -40, 9, 3
+QUIET_DBFS = -40
+_DROP_DB, _TURNS = 9, 3
 
 
 class Echo(NamedTuple):
@@ -68,7 +69,11 @@ class Line:
     def causes(self) -> list[Cause]:
         found: list[Cause] = []
         has_voice = self._has_voice()
-        if self.echo and self.echo.match >= _ECHO and (has_voice or self._is_loud(self._background, _FAINT_DB)):
+        if (
+            self.echo
+            and self.echo.match >= _ECHO
+            and (has_voice or self._is_loud(self._background, _FAINT_DB))
+        ):
             found.append("echo")
         if has_voice and not (self.echo and self.echo.match >= _ONLY_ECHO):
             found.append("noise" if (self.steadiness or 0) >= _STEADY else "voices")
@@ -76,7 +81,7 @@ class Line:
             found.append("noise")
         # Behind another sound, a quieter turn may be that sound and not the caller.
         has_dropped = not found and (self.drop_db or 0) >= _DROP_DB
-        if has_dropped or (self.caller_dbfs is not None and self.caller_dbfs < _QUIET_DBFS):
+        if has_dropped or (self.caller_dbfs is not None and self.caller_dbfs < QUIET_DBFS):
             found.append("quiet")
         return found
 

@@ -90,7 +90,9 @@ class Heard:
         return found
 
     def _spans(self, starts: Values, ends: Values) -> Spans:
-        firsts, lasts = (np.minimum(each, self.length).round().astype(int).tolist() for each in (starts, ends))
+        firsts, lasts = (
+            np.minimum(each, self.length).round().astype(int).tolist() for each in (starts, ends)
+        )
         return union(zip(firsts, lasts, strict=True))
 
 
@@ -106,7 +108,9 @@ def waits(everyone: list[Heard]) -> list[Spans]:
         lasts = [int(np.searchsorted(each.openings.onset, before)) - 1 for each in everyone]
         if min(lasts) < 0:
             continue
-        stopped = min(before, *(each.openings.quiet[last] for each, last in zip(everyone, lasts, strict=True)))
+        stopped = min(
+            before, *(each.openings.quiet[last] for each, last in zip(everyone, lasts, strict=True))
+        )
         if stopped <= after:
             continue
         for own, each in zip(found, everyone, strict=True):

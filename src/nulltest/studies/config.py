@@ -84,6 +84,13 @@ class TurnsConfig(StudyConfig):
         return [name.lower() for name in self.stt or []] != ["none"]
 
 
+class CallsConfig(TurnsConfig):
+    """Of `nulltest turns`, which also takes calls that have no speech labels."""
+
+    marks: Path | None = None
+    ignore_labels: bool = False
+
+
 Config = TypeVar("Config", bound=StudyConfig)
 
 

@@ -12,6 +12,7 @@ from nulltest.base.hashes import digest
 from nulltest.results.diagnosis.records import CallRow, Marks, Setup, fair_order
 
 MARKS_VERSION = 1
+ENOUGH_MARKS = 40  # To settle a large difference.
 _HASH_LENGTH = 16
 _MOST_BYTES = 16 << 20
 _SAVE_AGAIN = "Give the file that the report's page saves once you have marked its moments."

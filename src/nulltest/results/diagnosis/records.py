@@ -11,12 +11,12 @@ from nulltest.results.plain import Record
 from nulltest.results.reading import read_rows, read_run
 from nulltest.results.records import EngineRecord, Run, TimedRecord
 from nulltest.results.turns.record import EndpointerRecord
+from nulltest.scoring.causes import Cause
 
 CALL_ROWS, DIAGNOSIS = "calls.jsonl", "diagnosis.json"
-SCORE_STEP_S = 0.064
 
 Stretches: TypeAlias = list[tuple[float, float]]
-Cause: TypeAlias = Literal["voices", "echo", "noise", "quiet"]
+Channels: TypeAlias = Literal["two", "mono", "identical", "agent not given"]
 ChannelFault: TypeAlias = Literal["swapped", "silent agent", "silent caller"]
 Mark: TypeAlias = Literal["caller", "not the caller", "cannot tell"]
 
@@ -32,7 +32,6 @@ class Setup(Record, frozen=True):
 class Hearing(Record, kw_only=True):
     """What one set-up made of one call."""
 
-    scores: list[int]  # In percent: the highest in each SCORE_STEP_S.
     turns: list[tuple[float, float, float]]  # Where speech began and stopped, and where the turn was ended.
     interruptions: Stretches  # For each reply that it would stop, the sound that first does so.
     held_open: Stretches  # The parts of the replies in which it takes the caller to be speaking.
@@ -77,6 +76,10 @@ class CallRow(ClipRow, kw_only=True):
     failed: str | None = None  # The engine's id.
     reason: str | None = None
 
+    @property
+    def talker(self) -> str:
+        return self.speaker or self.recording
+
 
 class Marks(Record, kw_only=True):
     """The file that the page saves. All but `marks` says which moments they belong to."""
@@ -96,8 +99,8 @@ class DiagnosisRun(Run, kw_only=True):
     turn_models: list[EngineRecord]
     setups: list[Setup]
     calls: int
-    channels: Literal["two", "mono", "identical", "agent not given"]
-    arguments: list[str]  # Those of the command that name the calls, for the next command.
+    channels: Channels
+    arguments: dict[str, list[str]]  # By config key: the words that repeat this run on a command line.
     marks: Marks | None = None
 
 

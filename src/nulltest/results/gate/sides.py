@@ -59,6 +59,12 @@ def read_sides(old: Path, new: Path) -> tuple[Side, Side]:
 
 def _read_run(path: Path) -> MatrixRun | TurnRun:
     run = read_run(path, Run)
+    if run.study == "diagnosis":
+        raise InputError(
+            f"{path}: is a diagnosis of calls with no speech labels, so nothing in it says which interruptions "
+            "were false. To compare two set-ups on such calls, name both in one `nulltest turns` and settle it "
+            "with --marks. To gate a change in CI, run `nulltest turns` on labelled calls, such as harper-valley."
+        )
     if run.study not in COMMANDS:
         raise InputError(
             f"{path}: is a folder of `nulltest {run.study}`, which has no WER or turn figures to compare. "

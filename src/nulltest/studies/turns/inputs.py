@@ -1,6 +1,7 @@
 """What the turn benchmark listens to, and the truth about it."""
 
 from dataclasses import replace
+from typing import Any
 
 from nulltest.base.errors import InputError
 from nulltest.base.notes import Note
@@ -17,7 +18,7 @@ from nulltest.studies.material import labelled, open_corpus
 STANDARD_CLIPS = 6
 
 
-def turn_corpus(settings: Settings[TurnsConfig], sounds: Sounds) -> Corpus:
+def turn_corpus(settings: Settings[Any], sounds: Sounds) -> Corpus:
     config = settings.values
     if config.corpus is None:
         settings = replace(

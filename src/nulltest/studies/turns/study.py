@@ -1,9 +1,7 @@
 """The turn benchmark: what each front end does to the start and the end of a caller's turns."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -25,8 +23,8 @@ from nulltest.run.session import Session
 from nulltest.run.silero_networks import Networks
 from nulltest.run.streams import over_inputs
 from nulltest.scoring.text import find_normalizer
-from nulltest.studies.config import Settings, TurnsConfig
-from nulltest.studies.flow import Results, Study, run_study
+from nulltest.studies.config import CallsConfig, Settings
+from nulltest.studies.flow import Results, Study
 from nulltest.studies.material import open_sounds
 from nulltest.studies.recognizers import recognizers_for
 from nulltest.studies.records import condition_records, corpus_record, header
@@ -41,14 +39,6 @@ BACKENDS = ("gtcrn", "fastenhancer-t", "dtln")
 DETECTORS = ("silero", "caller")
 
 
-def run_turns(config: str | os.PathLike[str] | None = None, **options: Any) -> dict[str, Any]:
-    """Runs the turn benchmark, writes its folder and returns the content of its turns.json.
-
-    `config` is a YAML file. The options are that file's keys, and win over it. Raises InputError.
-    """
-    return run_study(TurnStudy, config, options)
-
-
 @dataclass(frozen=True)
 class Followed:
     session: Session
@@ -58,11 +48,11 @@ class Followed:
     notes: Sequence[str]
 
 
-class TurnStudy(Study[TurnsConfig, Followed]):
+class TurnStudy(Study[CallsConfig, Followed]):
     name = "turns"
-    config_type = TurnsConfig
+    config_type = CallsConfig
 
-    def __init__(self, settings: Settings[TurnsConfig], progress: Progress) -> None:
+    def __init__(self, settings: Settings[CallsConfig], progress: Progress) -> None:
         super().__init__(settings, progress)
         config = self.config
         self.sounds = open_sounds(settings)

@@ -1,0 +1,181 @@
+"""What a diagnosis found: the largest fault, its likely cause, and the next command."""
+
+from collections.abc import Iterator
+
+from nulltest.report.diagnosis import commands, verdict
+from nulltest.report.diagnosis.measured import example, measured, suspected
+from nulltest.report.diagnosis.names import CAUSES, in_percent, setup_names, some_calls
+from nulltest.report.document import Answer, Command, Text, with_code
+from nulltest.report.formatting import counted
+from nulltest.report.wording import not_run
+from nulltest.results.diagnosis.figures import LONG_WAIT_S
+from nulltest.results.diagnosis.findings import Fault, Measure, share_of
+from nulltest.results.diagnosis.marks import ENOUGH_MARKS
+from nulltest.results.diagnosis.summary import DiagnosisSummary
+
+_FAULTS: dict[Measure, str] = {
+    "interrupted": "your agent would stop talking in {} of its replies",
+    "unheard": "your agent would not hear {} of what sounds like the caller speaking",
+    "long waits": f"your agent would keep callers waiting for over {LONG_WAIT_S:g} s after {{}} of their turns",
+    "open": "your agent would take {} of the call for the caller speaking",
+}
+_FEW_DISPUTES = 5  # So few cannot give a verdict, however they are marked.
+
+
+def answer(summary: DiagnosisSummary) -> Answer:
+    totals = summary.totals
+    absent = not_run([*summary.backends, *summary.detectors, *summary.endpointers])
+    if not totals.calls:
+        return Answer("Nothing was measured, as an engine failed on every call.", absent)
+    if 2 * totals.swapped > totals.calls or 2 * totals.silent_caller > totals.calls:
+        return _wrong_channels(summary)
+    if summary.comparisons:
+        *settled, following = verdict.points(summary)
+        points = [*settled, *suspected(summary), *_channel_points(summary), *absent, following]
+        return Answer(verdict.headline(summary), points)
+    points = [*_channel_points(summary), *measured(summary), *suspected(summary), *_assumed(summary), *absent]
+    return Answer(_headline(summary), [*points, _next(summary)])
+
+
+def _headline(summary: DiagnosisSummary) -> str:
+    totals, fault = summary.totals, summary.fault
+    if 2 * totals.silent_agent > totals.calls:
+        lead = f"The agent's channel is silent in {some_calls(totals.silent_agent, totals.calls)}."
+        return f"{lead} {_fault(summary, fault)}" if fault else f"{lead} The caller's shows no large fault."
+    if fault:
+        return _fault(summary, fault)
+    these = "this call" if totals.calls == 1 else f"these {totals.calls:,} calls"
+    if not totals.calls_with_agent:
+        return f"No large fault shows in {these}, but interruptions cannot be counted without the agent's channel."
+    return f"No large fault shows in {these}: your agent would seldom be interrupted, and would hear its callers."
+
+
+def _fault(summary: DiagnosisSummary, fault: Fault) -> str:
+    finding = next((each for each in summary.findings if each.cause == fault.cause), None)
+    is_of_some = finding is not None and finding.calls < 0.8 * summary.totals.calls
+    figures = finding.figures if finding and is_of_some else summary.results[0]
+    what = _FAULTS[fault.measure].format(in_percent(share_of(fault.measure, figures)))
+    if finding is None:
+        return f"{what[0].upper()}{what[1:]}. The recordings show no cause, so listen before you change anything."
+    opening = f"in {some_calls(finding.calls, summary.totals.calls)}, {what}" if is_of_some else what
+    return f"{opening[0].upper()}{opening[1:]}. The likely cause is {CAUSES[finding.cause]}."
+
+
+def _wrong_channels(summary: DiagnosisSummary) -> Answer:
+    totals = summary.totals
+    if 2 * totals.silent_caller > totals.calls:
+        headline = (
+            f"Nobody speaks on the caller's channel in {some_calls(totals.silent_caller, totals.calls)}."
+        )
+        why = "Check that the recordings hold the caller, and on which channel."
+    else:
+        headline = (
+            f"The channels look swapped in {some_calls(totals.swapped, totals.calls)}, "
+            "so these figures may be of your agent and not your callers."
+        )
+        why = "The channel that was given as the caller's opens with a long greeting, before the other has spoken."
+    command = commands.swapped(summary)
+    points: list[Text] = [(f"{why} To take them the other way round, run: ", command) if command else why]
+    if totals.swapped:
+        found = verdict.headline(summary) if summary.comparisons else _headline(summary)
+        points.append(
+            f"If your callers do speak first, the channels are right, and the answer is this. {found}"
+        )
+    return Answer(headline, [*points, *measured(summary)])
+
+
+def _channel_points(summary: DiagnosisSummary) -> Iterator[Text]:
+    totals = summary.totals
+    if summary.channels in ("mono", "identical"):
+        what = "have one channel" if summary.channels == "mono" else "hold the same sound on both channels"
+        yield (
+            f"These recordings {what}, so nothing says when the agent speaks. If its voice is in them, it is taken "
+            "for the caller's. To count interruptions, record the caller and the agent on a channel each."
+        )
+    if totals.silent_agent:
+        yield (
+            f"Nobody speaks on the agent's channel in {_those(summary, 'silent agent', totals.silent_agent)}, so "
+            "no interruption can be counted there. Check that your recorder writes the agent to that channel."
+        )
+    if totals.silent_caller:
+        yield f"Nobody speaks on the caller's channel in {_those(summary, 'silent caller', totals.silent_caller)}."
+    if totals.swapped:
+        yield (
+            f"The channels look swapped in {_those(summary, 'swapped', totals.swapped)}: there the caller's channel "
+            "opens with the greeting. Those calls are in the figures. The report lists them, for you to move out."
+        )
+
+
+def _those(summary: DiagnosisSummary, what: str, count: int) -> str:
+    return some_calls(count, summary.totals.calls) + example(summary, what, count)
+
+
+def _assumed(summary: DiagnosisSummary) -> Iterator[Text]:
+    first, given = summary.results[0], summary.arguments or {}
+    if not ("vad" in given and "endpointers" in given):
+        detector = next(each.label for each in summary.detectors if each.id == first.vad)
+        endpointer = next(each.label for each in summary.endpointers if each.id == first.endpointer)
+        yield (
+            f"Your agent is taken to run {detector} with {endpointer}.",
+            *with_code(" If it does not, name its own first, with `--vad` and `--endpointer`."),
+        )
+
+
+def _next(summary: DiagnosisSummary) -> Text:
+    totals, names = summary.totals, setup_names(summary)
+    if summary.channels == "agent not given":
+        return (
+            "Next, say which channel has the agent, so that interruptions and echo can be found: ",
+            commands.with_agent(summary),
+        )
+    rivals_differ = any(
+        each.unheard.part >= summary.results[0].unheard.part + _FEW_DISPUTES for each in summary.results
+    )
+    if totals.disputed >= _FEW_DISPUTES and (summary.fault or summary.findings or rivals_differ):
+        who = f"{names[0]} and {names[1]}" if len(names) == 2 else "the set-ups"
+        how_many = "them" if totals.disputed <= ENOUGH_MARKS else f"about {ENOUGH_MARKS} of them"
+        return (
+            f"Not known yet: who is right at the {counted(totals.disputed, 'moment')} where {who} disagree. Open "
+            f"{commands.page_path(summary)}, mark {how_many} by ear, save {commands.MARKS_FILE} here, and run: ",
+            Command(commands.with_marks(summary)),
+        )
+    if summary.fault:
+        return _something_else(summary, summary.fault)
+    return (
+        "To see what a voice in the caller's room would do to your agent, run: ",
+        commands.elsewhere(summary, "what-if", conditions=["--condition", "room_talker_snr12"]),
+    )
+
+
+def _something_else(summary: DiagnosisSummary, fault: Fault) -> Text:
+    """No set-up here does any better, so the next step is another one."""
+    given = summary.arguments or {}
+    if all(each.id != "caller" for each in summary.detectors):
+        detectors = [*given.get("vad", ["--vad", "silero"]), "--vad", "caller"]
+        return (
+            "Next, try a detector that listens for the caller alone: ",
+            commands.again(summary, vad=detectors, marks=[]),
+        )
+    if fault.measure == "unheard":
+        why, key, words = (
+            "an endpointer that sets no least volume",
+            "endpointers",
+            ["--endpointer", "livekit"],
+        )
+        if all(each.id != "livekit" for each in summary.endpointers):
+            return (
+                f"Next, try {why}: ",
+                commands.again(summary, **{key: [*given.get(key, []), *words]}, marks=[]),
+            )
+        detectors = [*given.get("vad", ["--vad", "silero"]), "--vad", "ten"]
+        return ("Next, try another detector: ", commands.again(summary, vad=detectors, marks=[]))
+    what, backend = (
+        ("an echo canceller", "echo-canceller") if fault.cause == "echo" else ("a noise suppressor", "gtcrn")
+    )
+    if fault.cause and all(each.id != backend for each in summary.backends):
+        backends = [*given.get("backends", []), "--backend", backend]
+        return (
+            f"Next, try {what} before the detector: ",
+            commands.again(summary, backends=backends, marks=[]),
+        )
+    return f"The set-ups here all do much the same. Open {commands.page_path(summary)} to hear those moments."
