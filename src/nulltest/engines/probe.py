@@ -1,5 +1,6 @@
 """Measures an engine on fixed noisy speech: its speed, whether it repeats, and an enhancer's delay."""
 
+import math
 import os
 import statistics
 import time
@@ -19,7 +20,9 @@ from nulltest.engines.driver import feed, whole_blocks
 from nulltest.engines.protocols import Detector, Enhancer
 
 SECONDS = 5
-PASSES = 4  # The first is the warm-up.
+PASSES = 4  # At most. The first is the warm-up.
+_WARM_UP_SECONDS = 1  # Of an enhancer's audio.
+_ENOUGH_SECONDS = 0.1  # Of timed work. Only passes that are quicker than this need a median to steady them.
 _SNR_DB = 10
 
 
@@ -40,8 +43,12 @@ def probe_audio() -> Audio:
 
 
 def probe_enhancer(enhancer: Enhancer) -> Probe:
-    samples = blocks_for(enhancer).ravel()
-    output, measured = _timed(enhancer, lambda: feed(enhancer, samples), len(samples))
+    blocks = blocks_for(enhancer)
+    samples = blocks.ravel()
+    opening = blocks[: math.ceil(len(blocks) * _WARM_UP_SECONDS / SECONDS)].ravel()
+    output, measured = _timed(
+        enhancer, lambda: feed(enhancer, opening), lambda: feed(enhancer, samples), len(samples)
+    )
     return replace(measured, lag_samples=lag_of(enhancer, samples, output))
 
 
@@ -57,18 +64,24 @@ def probe_detector(detector: Detector) -> Probe:
     def stream() -> Samples:
         return np.array([detector.process(block.copy()) for block in blocks], dtype=np.float32)
 
-    return _timed(detector, stream, blocks.size)[1]
+    return _timed(detector, stream, stream, blocks.size)[1]
 
 
 def blocks_for(engine: Enhancer | Detector) -> Samples:
     return whole_blocks(probe_audio().at(int(engine.sample_rate)).samples, int(engine.block_size))
 
 
-def _timed(engine: Enhancer | Detector, stream: Callable[[], Samples], length: int) -> tuple[Samples, Probe]:
-    outputs, seconds = [], []
+def _timed(
+    engine: Enhancer | Detector, warm_up: Callable[[], Samples], stream: Callable[[], Samples], length: int
+) -> tuple[Samples, Probe]:
+    """`warm_up` gives the start of what `stream` gives, if the engine repeats."""
+    outputs: list[Samples] = []
+    seconds: list[float] = []
     with one_core():
         started, others_before = time.perf_counter(), _cpu_seconds_of_others()
-        for _ in range(PASSES):
+        engine.reset()
+        opening = warm_up()
+        while len(seconds) < PASSES - 1 and sum(seconds) < _ENOUGH_SECONDS:
             engine.reset()
             begun = time.perf_counter()
             outputs.append(stream())
@@ -76,10 +89,13 @@ def _timed(engine: Enhancer | Detector, stream: Callable[[], Samples], length: i
         others, elapsed = _cpu_seconds_of_others() - others_before, time.perf_counter() - started
     return outputs[0], Probe(
         lag_samples=None,
-        rtf=statistics.median(seconds[1:]) / (length / int(engine.sample_rate)),
+        rtf=statistics.median(seconds) / (length / int(engine.sample_rate)),
         # The system counts in ticks of 10 ms, which say little about a very short run.
         busy=others > 0.5 * elapsed + 0.03,
-        repeats=all(np.array_equal(outputs[0], output, equal_nan=True) for output in outputs[1:]),
+        repeats=all(
+            np.array_equal(outputs[0][: len(other)], other, equal_nan=True)
+            for other in (opening, *outputs[1:])
+        ),
         date=time.strftime("%Y-%m-%d"),
     )
 
