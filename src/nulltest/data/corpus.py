@@ -1,5 +1,6 @@
 """Clips, corpora, and seeded subsets of them."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,12 @@ _ALIGNED_ON_S = 60
 _LEAST_PART_S = 0.001
 
 Item = TypeVar("Item")
+
+
+@functools.lru_cache(maxsize=128)
+def _levelled(path: Path, channel: int | None, span: Span | None, level_dbfs: float) -> Audio:
+    """Levelling costs more than most conditions do. Only our own clips have a level, and they are short."""
+    return at_active_level(read_audio(path, channel, span), from_db(level_dbfs))
 
 
 @dataclass(frozen=True)
@@ -96,10 +103,10 @@ class Clip:
                 f"{path}: has no channel {self.least_channels - 1}, as it has {count} and they count from 0. "
                 "Check its transcript's channel, and --agent-channel."
             )
-        audio = read_audio(path, self.channel, self.span)
         if self.level_dbfs is None:
-            return audio
-        return at_active_level(audio, from_db(self.level_dbfs))
+            return read_audio(path, self.channel, self.span)
+        audio = _levelled(path, self.channel, self.span, self.level_dbfs)
+        return Audio(audio.samples.copy(), audio.rate)
 
     def clean_speech(self) -> Audio:
         """The clean half of a pair, moved into line with the clip. Without one, the clip itself."""
