@@ -7,11 +7,11 @@ no detector, no statistics and no report.
 """
 
 import json
-import os
 import sys
 from pathlib import Path
 
 from faster_whisper import WhisperModel
+from loky import cpu_count
 
 from nulltest.engines.driver import enhance
 from nulltest.engines.loading import build
@@ -26,7 +26,7 @@ whisper = WhisperModel(
     str(find_weights(find_engine("recognizer", ENGLISH_STT)).path),
     device="cpu",
     compute_type="int8",
-    cpu_threads=os.cpu_count(),
+    cpu_threads=cpu_count(),
 )
 enhancers = {"raw": None}
 for spec in settings.backends([])[1:]:
