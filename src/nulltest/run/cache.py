@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import msgspec
 import numpy as np
@@ -49,6 +50,7 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
         self._lock = threading.Lock()
+        self._makers: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
         with self._guarded():
             make_folder(folder)
             # SQLite does not wait for another process that is switching the same file to WAL.
@@ -85,11 +87,20 @@ class Cache:
             self._db.execute("INSERT OR REPLACE INTO checksums VALUES (?, ?)", (key.digest, crc))
 
     def get_or_make(self, key: Key[Value], make: Callable[[], Value]) -> Value:
-        value = self.get(key)
-        if value is None:
-            value = make()
-            self.put(key, value)
-        return value
+        with self.making(key):
+            value = self.get(key)
+            if value is None:
+                value = make()
+                self.put(key, value)
+            return value
+
+    @contextmanager
+    def making(self, key: Key[Any]) -> Iterator[None]:
+        """One job at a time for each key, so that two that want the same value pay for it once."""
+        with self._lock:
+            turn = self._makers.setdefault(key.digest, threading.RLock())
+        with turn:
+            yield
 
     def remove_sounds(self) -> None:
         """Overwrites the Ogg files that the first release stored among the results."""

@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from nulltest.run import keys, listeners
 from nulltest.run.engine import Engine, working
 from nulltest.run.inputs import Input
 from nulltest.run.measuring import stored_measures
+from nulltest.run.pool import Worker
 from nulltest.run.session import Session
 from nulltest.run.streams import Streams
 from nulltest.scoring.frames import LABEL_RATE
@@ -102,33 +102,48 @@ class Forecast:
             return each and each * len(lengths)
         may_try = engine.spec.kind != "backend" and not engine.service
         if pace is None and may_try and (dry_run or len(lengths) >= _WORTH_A_TRIAL):
-            pace = self._trial(engine)
+            pace = self._trial(engine, dry_run)
         if not (pace and pace[1]):
             return None
         if engine.spec.kind != "recognizer":
             return pace[0] / pace[1] * sum(lengths)
         return sum(pace[0] * max(1, length / max(pace[1], _WINDOW_S)) for length in lengths)
 
-    def _trial(self, listener: Engine) -> tuple[float, float] | None:
+    def _trial(self, listener: Engine, dry_run: bool) -> tuple[float, float] | None:
         """A raw input of middle length. Its result is kept, so the call is not lost on a matrix."""
         if not self._inputs:
             return None
-        item = sorted(self._inputs, key=lambda item: item.facts.seconds)[len(self._inputs) // 2]
-        session, worker = self._session, self._session.any_worker
-        raw, before = item.signal(), session.spent.get(listener.id, 0.0)
+        session = self._session
+        longer_half = sorted(self._inputs, key=lambda item: item.facts.seconds)[len(self._inputs) // 2 :]
+        items = longer_half[:1]
+        if listener.spec.kind == "recognizer" and listener.spec.built_in and not dry_run:
+            # The other workers would wait, so they make calls that the run needs anyway.
+            others = longer_half[1 : len(session.pool.workers)]
+            left = self._left[listener]
+            items += [item for item in others if item.digest in left and item.facts.seconds <= _WINDOW_S]
+        before = session.spent.get(listener.id, 0.0)
+        tried = session.pool.map(lambda worker, item: self._try(worker, listener, item), items)
+        heard = [seconds for _, seconds in tried if seconds]
+        took = session.spent.get(listener.id, 0.0) - before
+        return (took / len(heard), sum(heard) / len(heard)) if took and heard else None
+
+    def _try(self, worker: Worker, listener: Engine, item: Input) -> float | None:
+        """The seconds of audio that it heard, unless it failed."""
+        raw = item.signal()
         # If so, one sample less makes it a new call.
         is_cached = keys.heard_by(listener, item, item.digest) not in self._left[listener]
         audio = raw.audio
         audio = Audio(audio.samples[: min(_WINDOW_S * audio.rate, len(audio) - is_cached)], audio.rate)
         heard = keys.heard_by(listener, item, audio.digest())
-        with suppress(EngineFault):
+        try:
             if listener.spec.kind == "recognizer":
-                listeners.transcript(session, worker, listener, audio, heard)
+                listeners.transcript(self._session, worker, listener, audio, heard)
             else:
                 far_end = None if raw.far_end is None else raw.far_end.at(audio.rate, len(audio))
-                listeners.scores(session, worker, listener, audio, heard, far_end)
-        took = session.spent.get(listener.id, 0.0) - before
-        return (took, audio.seconds) if took else None
+                listeners.scores(self._session, worker, listener, audio, heard, far_end)
+        except EngineFault:
+            return None
+        return audio.seconds
 
     def _turn_model_trial(self, model: Engine) -> float | None:
         """The seconds of one call."""

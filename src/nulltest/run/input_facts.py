@@ -24,8 +24,18 @@ def check_inputs(session: Session, inputs: Sequence[Input]) -> None:
         return None
 
     if unchecked := [item for item in inputs if item.known_facts is None]:
+        # An input that the cache has never seen is likely to need engine calls.
+        first = unchecked[: len(session.pool.workers)]
+        session.expect_work(sum(_is_new(session, item) for item in first))
         found = session.map("Preparing audio", check, unchecked)
         raise_problems(sorted(problem for _, problem in found if problem))
+
+
+def _is_new(session: Session, item: Input) -> bool:
+    try:
+        return session.cache.get(keys.facts(item)) is None
+    except InputError:
+        return False  # Its check names the problem, with all the others.
 
 
 def clean_digest(session: Session, clip: Clip) -> str:

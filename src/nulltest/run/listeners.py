@@ -41,13 +41,13 @@ def transcript(
     key = _transcript_key(recognizer, audio_digest, audio.seconds)
     if recognizer.service:
         return _noted(recognizer, session.send(recognizer, audio, key))
-    heard: str | Heard
-    if recognizer.is_live_recognizer:
-        heard = Heard(**session.call(worker, recognizer, audio.seconds, transcribe_live, audio))
-    else:
-        heard = session.call(worker, recognizer, audio.seconds, transcribe, audio)
-    session.cache.put(key, heard)
-    return _noted(recognizer, heard)
+
+    def hear() -> str | Heard:
+        if recognizer.is_live_recognizer:
+            return Heard(**session.call(worker, recognizer, audio.seconds, transcribe_live, audio))
+        return str(session.call(worker, recognizer, audio.seconds, transcribe, audio))
+
+    return _noted(recognizer, session.cache.get_or_make(key, hear))
 
 
 def stored_scores(session: Session, detector: Engine, heard_digest: str) -> Scores | None:

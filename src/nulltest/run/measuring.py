@@ -12,6 +12,7 @@ from nulltest.run import keys
 from nulltest.run.cache import Key
 from nulltest.run.input_facts import clean_digest
 from nulltest.run.inputs import Input
+from nulltest.run.pool import BUILT_IN
 from nulltest.run.streams import Stream
 from nulltest.scoring import signals
 
@@ -54,7 +55,7 @@ def measures_of(stream: Stream, clean: Callable[[], Audio] | None) -> Measures:
         try:
             found = dict(
                 stream.worker.call(
-                    "built-in", seconds, signals.signal_measures, clean(), given, output, has_pesq()
+                    BUILT_IN, seconds, signals.signal_measures, clean(), given, output, has_pesq()
                 )
             )
         except EngineFault as fault:

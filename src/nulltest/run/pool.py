@@ -9,6 +9,7 @@ import queue
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from nulltest.base.errors import EngineFault, InputError, Unavailable
@@ -31,6 +32,8 @@ _ONE_THREAD = dict.fromkeys(
 # By default glibc hands Whisper's buffers back to the system after every layer, and taking them again is slow.
 _KEEP_MEMORY = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 _STARTING = threading.Lock()
+_START_SECONDS = 120
+BUILT_IN = "built-in"  # The group of our own engines.
 
 
 class ProcessLost(EngineFault):
@@ -62,6 +65,7 @@ class _Process:
             self._process = context.Process(target=serve, args=(far_end, os.getpid()), env=environment)
             self._process.start()
             far_end.close()
+        self.engines: set[str] = set()  # The handles of those that it holds.
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:
         try:
@@ -92,11 +96,17 @@ class LocalWorker:
         self._lock = threading.Lock()
         self._stopped = False
 
-    def call(self, group: str, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+    def start(self, group: str) -> _Process:
+        """Does not wait for the process to be ready."""
         with self._lock:
             if self._stopped:
                 raise Stopped
-            process = self._processes[group] = self._processes.get(group) or _Process()
+            if group not in self._processes:
+                self._processes[group] = _Process()
+            return self._processes[group]
+
+    def call(self, group: str, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        process = self.start(group)
         try:
             return process.call(function, arguments, seconds)
         except ProcessLost:
@@ -108,14 +118,20 @@ class LocalWorker:
 
     def load(self, engine: Loadable) -> Declared:
         declared: Declared = self.call(engine.group, engine.seconds, load, engine)
+        self.start(engine.group).engines.add(engine.handle)
         return declared
 
     def use(self, engine: Loadable, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        held = self.start(engine.group).engines
         try:
-            self.load(engine)
-            return self.call(engine.group, seconds, use, engine.handle, function, *arguments)
+            if engine.handle not in held:
+                self.load(engine)
+            held.discard(engine.handle)  # The process drops an engine that fails.
+            outcome = self.call(engine.group, seconds, use, engine.handle, function, *arguments)
         except (InputError, Unavailable) as error:
             raise EngineFault(str(error)) from None
+        held.add(engine.handle)
+        return outcome
 
     def stop(self) -> None:
         self._stopped = True
@@ -129,10 +145,37 @@ class LocalWorker:
 
 
 class Pool:
-    """Processes start on first use, so a run that is wholly cached starts none."""
+    """Processes start when work is expected or on first use, so a run that is wholly cached starts none."""
 
     def __init__(self, jobs: int) -> None:
         self.workers = [LocalWorker() for _ in range(jobs)]
+        self._early: list[LocalWorker] = []  # Those that were started before their first use.
+
+    def start(self, count: int) -> None:
+        self._early = self.workers[: max(count, len(self._early))]
+        for worker in self._early:
+            worker.start(BUILT_IN)
+
+    def wait_for_start(self) -> None:
+        for worker in self._early:
+            with suppress(ProcessLost):  # Its first job starts another.
+                worker.call(BUILT_IN, _START_SECONDS, os.getpid)
+
+    def load(self, engine: Loadable) -> Declared:
+        """In the first worker. Those that were started early load a built-in engine meanwhile."""
+        first = self.workers[0]
+
+        def load_in(worker: LocalWorker) -> Declared | Exception:
+            try:
+                return worker.load(engine)
+            except (EngineFault, InputError, Unavailable) as error:
+                return error  # The others are waited for, and meet their own fault again on first use.
+
+        workers = [first, *self._early[1:]] if engine.group == BUILT_IN else [first]
+        outcome = dict(run_jobs(lambda _, worker: load_in(worker), workers, lambda: workers))[first]
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     def map(
         self, job: Callable[[Worker, Item], Result], items: Iterable[Item]

@@ -113,6 +113,7 @@ def measure(session: Session, engines: Sequence[Engine], again: bool) -> None:
                 session.progress.note(f"Timing {engine.id}")
             of_detector = probe_with_far_end if engine.takes_far_end else probe.probe_detector
             function = probe.probe_enhancer if enhances else of_detector
+            session.wait_until_idle()
             try:
                 seconds = probe.SECONDS * probe.PASSES
                 engine.probe = measured = session.call(session.any_worker, engine, seconds, function)

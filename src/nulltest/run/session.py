@@ -26,7 +26,7 @@ from nulltest.run.engine import Engine
 from nulltest.run.hardware import default_jobs, hardware
 from nulltest.run.keys import Heard
 from nulltest.run.paces import Paces
-from nulltest.run.pool import Item, LocalWorker, Pool, ProcessLost, Result, Worker
+from nulltest.run.pool import BUILT_IN, Item, LocalWorker, Pool, ProcessLost, Result, Worker
 from nulltest.run.worker import Loadable
 
 # The time allowed for a call: so many seconds, and so many more for each second of audio.
@@ -68,7 +68,6 @@ class Session:
         self._lock = threading.Lock()
         self._trying = threading.Lock()
         self._hopeless: dict[Engine, bool] = {}
-        self._sending: dict[str, threading.Lock] = {}
         self.on_exit = ExitStack()
 
     def __enter__(self) -> Self:
@@ -85,6 +84,16 @@ class Session:
     def any_worker(self) -> Worker:
         """For single calls between jobs."""
         return self.pool.workers[0]
+
+    def expect_work(self, jobs: int) -> None:
+        """Starts workers for so many jobs, so that they get ready while this process does."""
+        if isinstance(self.pool, Pool):
+            self.pool.start(jobs)
+
+    def wait_until_idle(self) -> None:
+        """Between jobs, only a worker that is still starting can be busy."""
+        if isinstance(self.pool, Pool):
+            self.pool.wait_for_start()
 
     def map(
         self, title: str, job: Callable[[Worker, Item], Result], items: Collection[Item]
@@ -108,7 +117,7 @@ class Session:
     def load(self, engine: Engine) -> Declared:
         """Always on this machine: only a loaded engine can say which files a cluster must be sent."""
         if isinstance(self.pool, Pool) and not engine.batch_size:
-            return self.pool.workers[0].load(self._loadable(engine))
+            return self.pool.load(self._loadable(engine))
         return self._local.load(self._loadable(engine))
 
     def offer(self, engine: Engine) -> None:
@@ -137,7 +146,7 @@ class Session:
 
     def _loadable(self, engine: Engine) -> Loadable:
         # A user's engine gets a process to itself: two of them may each bring a module of the same name.
-        group = "built-in" if engine.spec.built_in else engine.handle
+        group = BUILT_IN if engine.spec.built_in else engine.handle
         seconds = max(_LOAD_SECONDS, self._timeout or _PATIENCE[engine.spec.kind][0])
         weights = engine.weights.path if engine.weights else None
         return Loadable(group, engine.handle, engine.spec, weights, seconds)
@@ -236,10 +245,7 @@ class Session:
             self._note(engine, time.perf_counter() - started, audio.seconds)
             return Heard(reply.text, reply.model, reply.final_ms)
 
-        with self._lock:
-            only_sender = self._sending.setdefault(key.digest, threading.Lock())
-        with only_sender:  # Two files with the same audio are paid for once.
-            return self.cache.get_or_make(key, ask)
+        return self.cache.get_or_make(key, ask)
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,8 @@ class Stream:
             return self.signal().audio, self.item.digest
         try:
             _check_working(backend)
-            audio, audio_digest = self._kept() or self._enhanced()
+            with self.session.cache.making(keys.output(backend, self.item, unmixed=True)):
+                audio, audio_digest = self._kept() or self._enhanced()
         except EngineFault as fault:
             raise BackendFault(fault.reason, backend.id) from None
         if backend.spec.wet != 1:

@@ -12,7 +12,6 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
-from scipy.special import stdtrit
 
 ALPHA = 0.05
 MIN_CLUSTERS = 5
@@ -46,6 +45,8 @@ class Estimate:
     resolution: float = 0.0
 
     def half_width(self, family: float, growth: float = 1.0) -> float:
+        from scipy.special import stdtrit  # It is slow to import, and a run should start its workers first.
+
         tail = ALPHA / family / 2
         spread = -stdtrit(self.clusters * growth - 1, tail) * self.standard_error / math.sqrt(growth)
         return float(max(spread, -math.log(tail) * self.resolution / growth))

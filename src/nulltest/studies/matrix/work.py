@@ -1,16 +1,17 @@
 """The matrix's work on one input: through every backend, to every listener, and into rows."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nulltest.results.matrix.records import MatrixRow
+from nulltest.run.dividing import over_backends
 from nulltest.run.engine import Engine
 from nulltest.run.forecast import Forecast
 from nulltest.run.inputs import Input
 from nulltest.run.measuring import knows_clean_speech, measures_of
 from nulltest.run.session import Session
-from nulltest.run.streams import BackendFault, Streams, answer_of, over_inputs
+from nulltest.run.streams import BackendFault, Streams, answer_of
 from nulltest.scoring.text import Normalizer
 from nulltest.studies.matrix.rows import make_rows
 from nulltest.studies.matrix.saved_audio import Saver
@@ -29,8 +30,8 @@ class Work:
 
     def rows(self, inputs: Sequence[Input]) -> list[MatrixRow]:
         what = f"Scoring {len(self.backends)} backends"
-        by_input = dict(over_inputs(self.session, what, inputs, self._rows_of))
-        return [row for item in inputs for row in by_input[item]]
+        made = over_backends(self.session, what, inputs, self.backends, self._rows_of)
+        return [row for rows in made for row in rows]
 
     def forecast(self, inputs: Sequence[Input]) -> Forecast:
         forecast = Forecast(self.session)
@@ -48,14 +49,13 @@ class Work:
         """Once every service has refused, there is no point in enhancing the rest."""
         return not all(engine.refusal for engine in self.recognizers)
 
-    def _rows_of(self, streams: Streams) -> list[MatrixRow]:
+    def _rows_of(self, streams: Streams, backends: Sequence[Engine]) -> Iterator[list[MatrixRow]]:
         item = streams.item
         knows_clean = knows_clean_speech(item, self.corpus_is_clean)
         clean = functools.cache(item.clip.clean_speech) if knows_clean else None
         is_measured = self.measuring and self._is_heard()
         detectors = self._detectors_for(item)
-        rows = []
-        for backend in self.backends:
+        for backend in backends:
             stream = streams.behind(backend)
             try:
                 heard = {engine: answer_of(stream.transcript, engine) for engine in self.recognizers}
@@ -67,5 +67,4 @@ class Work:
                 heard = dict.fromkeys(self.recognizers, fault)
                 scores = {}
                 measures = {}
-            rows += make_rows(item, backend, heard, scores, measures, self.normalizer, self.session.hardware)
-        return rows
+            yield make_rows(item, backend, heard, scores, measures, self.normalizer, self.session.hardware)

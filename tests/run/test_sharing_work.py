@@ -1,0 +1,115 @@
+"""Workers start early and finish together, and that costs no second call and spoils no timing."""
+
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from support import FAULTS, OFFLINE, calls_of, rows_of
+
+from nulltest import run_matrix
+from nulltest.base.progress import Progress
+from nulltest.engines import probe
+from nulltest.engines.registry import find_engine
+from nulltest.run import pool
+from nulltest.run.cache import Cache, Key
+from nulltest.run.prepare import measure, prepare
+from nulltest.run.session import Session
+
+ONE_CLIP = OFFLINE | {"stt": f"{FAULTS}:Loudness", "conditions": "clean", "speakers": 1, "clips": 1}
+
+
+def test_jobs_that_want_one_value_at_once_make_it_once():
+    cache, made = Cache(Path("cache")), []
+
+    def make():
+        made.append(True)
+        time.sleep(0.05)
+        return "text"
+
+    with ThreadPoolExecutor(4) as jobs:
+        assert set(jobs.map(lambda _: cache.get_or_make(Key("same", str), make), range(4))) == {"text"}
+    assert len(made) == 1
+
+
+def test_two_workers_share_one_input_without_repeating_a_call_and_a_second_run_starts_neither(monkeypatch):
+    workers, use = set(), pool.LocalWorker.use
+    both_at_work = threading.Barrier(2, timeout=60)
+
+    def watched(worker, engine, *call):
+        if call[1].__name__ == "transcribe" and worker not in workers:
+            workers.add(worker)
+            both_at_work.wait()
+        return use(worker, engine, *call)
+
+    monkeypatch.setattr(pool.LocalWorker, "use", watched)
+    backends = ["passthrough", "wiener", "wiener@0.5"]
+    run_matrix(**ONE_CLIP, backends=backends, jobs=2)
+    rows = rows_of("out")
+    assert len(workers) == 2
+    assert [row["backend"] for row in rows] == ["raw", *backends]
+    # Passthrough gives raw's audio, and the mix takes Wiener's output. Each enhancer is also timed.
+    calls = calls_of("out")
+    assert calls["loudness"] == 3 and calls["passthrough"] == 2
+    assert calls["wiener"] + calls.get("wiener@0.5", 0) == 2
+
+    monkeypatch.setattr(pool, "_Process", lambda: pytest.fail("A process was started."))
+    run_matrix(**ONE_CLIP, backends=backends, jobs=2)
+    assert rows_of("out") == rows
+
+
+def test_early_workers_load_an_engine_together():
+    with Session(3, None, Progress()) as session:
+        session.expect_work(2)
+        (wiener,) = prepare(session, [find_engine("backend", "wiener")])
+        held = [worker.start(pool.BUILT_IN).engines for worker in session.pool.workers]
+        assert held == [{wiener.handle}, {wiener.handle}, set()]
+
+
+def test_nothing_is_timed_while_another_worker_is_still_starting(monkeypatch):
+    def timing(*_):
+        before = other.cpu_times()
+        other_worker.call(pool.BUILT_IN, 60, os.getpid)
+        spent.append(sum(other.cpu_times()[:2]) - sum(before[:2]))
+        return probe.Probe(0, 0.1, False, True, "")
+
+    with Session(2, None, Progress()) as session:
+        (wiener,) = prepare(session, [find_engine("backend", "wiener")])
+        earlier, spent = set(psutil.Process().children()), []
+        session.expect_work(2)
+        (other,), other_worker = set(psutil.Process().children()) - earlier, session.pool.workers[1]
+        monkeypatch.setattr(session, "call", timing)
+        measure(session, [wiener], again=False)
+    # Its imports alone take several times as much processor time.
+    assert len(spent) == 1 and spent[0] < 0.05
+
+
+class Slow:
+    """By a clock of its own, it takes half as long as its audio, and a second more the first time."""
+
+    sample_rate, block_size = 16_000, 1600
+
+    def __init__(self, noise):
+        self.noise, self.clock, self.blocks = noise, 0.0, 0
+        self.random = np.random.default_rng(0)
+
+    def reset(self):
+        pass
+
+    def process(self, block):
+        self.clock += 0.05 + (self.blocks == 0)
+        self.blocks += 1
+        return block + self.random.normal(0, self.noise, len(block))
+
+
+@pytest.mark.parametrize("noise", [0, 1e-4])
+def test_a_slow_enhancer_is_timed_in_one_pass_after_a_short_warm_up(monkeypatch, noise):
+    enhancer = Slow(noise)
+    monkeypatch.setattr(time, "perf_counter", lambda: enhancer.clock)
+    found = probe.probe_enhancer(enhancer)
+    assert (found.rtf, found.lag_samples, found.repeats) == (pytest.approx(0.5), 0, not noise)
+    assert enhancer.blocks == 10 + 50
