@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("common.js", "tables.js")
 _LONG_CELL = 40  # A cell of more characters may wrap.
+_LONG_FIGURE = 22  # And on a phone, so may a figure of more.
 
 
 class Origin(NamedTuple):
@@ -98,7 +99,7 @@ def _is_gallery(part: Section | Block) -> bool:
 def _cell_class(cell: Cell, is_figure: bool) -> str | None:
     classes = []
     if is_figure:
-        classes.append("figure")
+        classes.append("figure wordy" if len(plain(cell)) > _LONG_FIGURE else "figure")
     elif len(plain(cell)) > _LONG_CELL:
         classes.append("long")
     if isinstance(cell, Judged) and cell.verdict in MARKS:

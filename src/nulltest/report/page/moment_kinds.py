@@ -96,12 +96,23 @@ WORDINGS = {
         "This set-up takes it for the caller, and another does not.",
     ),
     MomentKind.BACKGROUND_VOICE: _on_request(
-        "Another voice?", "Suspected background voices", "suspect", "This may be a voice behind the caller."
+        "Another voice?",
+        "Suspected background voices",
+        "suspect",
+        "The caller's line may carry another voice during this reply.",
     ),
     MomentKind.ECHO: _on_request(
-        "Echo?", "Suspected echo", "suspect", "This may be the agent's own voice, coming back on the line."
+        "Echo?",
+        "Suspected echo",
+        "suspect",
+        "The agent's own voice may come back on the caller's line during this reply.",
     ),
-    MomentKind.NOISE: _on_request("Noise?", "Suspected noise", "suspect", "This may be noise or music."),
+    MomentKind.NOISE: _on_request(
+        "Noise?",
+        "Suspected noise",
+        "suspect",
+        "The caller's line may carry noise or music during this reply.",
+    ),
     MomentKind.QUIET_CALLER: _on_request(
         "Quiet caller?", "Suspected quiet callers", "suspect", "The caller may be too quiet to be heard."
     ),

@@ -62,15 +62,16 @@ function moveByArrows(table) {
   };
 }
 
-// For the style sheet, which stacks a row's words at a phone's width to leave room for its figures.
+// At a phone's width, the style sheet stacks a row's words to leave room for its figures, or makes it a card.
 function describe(table) {
   const headings = [...table.tHead.rows[0].cells], figures = table.tHead.querySelectorAll(".figure").length;
   const words = headings.length - figures;
   table.style.setProperty("--words", words);
   table.style.setProperty("--figures", figures);
-  table.classList.toggle("stacked", words > 1 && figures > 0);
-  table.classList.toggle("cards", words > 2 && figures === 0);
-  if (figures) return;
+  const hasSentences = words > 2 && (!figures || table.querySelector("td + td.long"));
+  if (words > 1 && figures && !hasSentences) table.classList.add("stacked");
+  if (!hasSentences) return;
+  table.classList.add("cards");
   for (const cell of table.querySelectorAll("td")) cell.dataset.title = headings[cell.cellIndex].textContent;
 }
 
