@@ -20,18 +20,19 @@ def timeline(*turns, agent=None, seconds=30):
     )
 
 
-def scored(truth, high, clock=None, judge=None, **settings):
+def opened(truth, high, judge=None, **settings):
+    """The openings, and the samples that are kept from before each."""
     scores = np.zeros(truth.length // FRAME)
     for start, end in high:
         scores[round(10 * start) : round(10 * end)] = 1
     settings = Endpointer(**{"start_ms": 200, "silence_ms": 500, "prefix_ms": 0} | settings)
     steps = Machine(settings, 100, judge).run(scores.tolist(), [1] * len(scores))
-    return score_turns(
-        truth,
-        openings_of(steps, FRAME, settings.barge_in_ms / 100),
-        clock or Clock(),
-        16 * settings.prefix_ms,
-    )
+    return openings_of(steps, FRAME, settings.barge_in_ms / 100), 16 * settings.prefix_ms
+
+
+def scored(truth, high, clock=None, judge=None, **settings):
+    openings, prefix = opened(truth, high, judge, **settings)
+    return score_turns(truth, openings, clock or Clock(), prefix)
 
 
 # caller    1▇▇2  2.3▇▇3    3.8▇▇5          10▇10.1                    20▇▇22

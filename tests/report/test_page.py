@@ -6,27 +6,19 @@ import shutil
 from pathlib import Path
 
 import pytest
+from pages import AWKWARD, scrolls_sideways
 from plain_reports import read_summary, write_page, write_report
-from playwright.sync_api import expect, sync_playwright
-from support import FAULTS, FIXTURES, OFFLINE, ROOT, lacking
+from playwright.sync_api import expect
+from support import FAULTS, FIXTURES, OFFLINE, ROOT
 
 from nulltest.audio.writing import write_audio
 from nulltest.data.synthetic import demo_corpus
+from nulltest.report.document import Answer, Report, Section, Table
+from nulltest.report.page.assembly import Origin
+from nulltest.report.page.assembly import page as assembled
+from nulltest.report.page.parts import Parts
 from nulltest.studies.matrix.study import run_matrix
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-AWKWARD = "=1+1 </script><script>document.title='run'</script> <img src=x> *a* [b](c) &amp; \\"
-# Notes every start of a sound and every change of a volume, as nothing can listen to a headless browser.
-WIRETAP = """
-window.started = []; window.volumes = [];
-const start = AudioBufferSourceNode.prototype.start, target = AudioParam.prototype.setTargetAtTime;
-AudioBufferSourceNode.prototype.start = function (when, offset) {
-  const samples = this.buffer.getChannelData(0), power = samples.reduce((sum, x) => sum + x * x, 0) / samples.length;
-  started.push({ when, offset, seconds: this.buffer.duration, level: Math.sqrt(power) });
-  start.call(this, when, offset);
-};
-AudioParam.prototype.setTargetAtTime = function (...given) { volumes.push(given[0]); target.apply(this, given); };
-"""
 ENGINES = f"""
 class Quarter:
     id, label, sample_rate, block_size = "quarter", {AWKWARD!r}, 16_000, 320
@@ -41,34 +33,6 @@ class Parrot:
     def transcribe(self, samples):
         return "please pay <script>alert(1)</script>" if samples.std() > 0.02 else "please say the bill now"
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        lacking("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def opened(browser):
-    """Opens a folder's page. Any complaint, and any request but for the page itself, fails the test."""
-    context, trouble = browser.new_context(offline=True), []
-    context.add_init_script(WIRETAP)
-
-    def open_page(folder, width=1280):
-        page, address = context.new_page(), (Path(folder) / "report.html").absolute().as_uri()
-        page.set_viewport_size({"width": width, "height": 800})
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda what: trouble.append(what))
-        page.on("request", lambda request: request.url == address or trouble.append(request.url))
-        page.goto(address)
-        return page
-
-    yield open_page
-    context.close()
-    assert trouble == []
 
 
 @pytest.fixture(scope="module")
@@ -105,10 +69,6 @@ def with_a_clip(page):
     page.locator(".map tbody tr").nth(1).locator("button").nth(1).click()
     expect(page.locator("#play")).to_be_enabled()
     return page
-
-
-def scrolls_sideways(page, selector="html"):
-    return page.locator(selector).evaluate("box => box.scrollWidth > box.clientWidth")
 
 
 def test_the_tracks_decode_to_the_input_the_output_and_their_difference(opened, heard):
@@ -263,6 +223,11 @@ def test_every_study_of_format_1_has_a_page_that_fits_a_phone(opened, name, has_
     assert titles | {"Provenance"} <= set(page.locator("main h2").all_inner_texts())
     widths = page.locator("img").evaluate_all("all => all.map(image => image.naturalWidth)")
     assert len(widths) == markdown.count("![") and all(widths) and bool(widths) == has_plots
+    # However many columns of words a table has, its first figure shows without scrolling.
+    edges = page.locator("tbody tr:first-child").evaluate_all(
+        "rows => rows.map(row => row.querySelector('.figure')?.getBoundingClientRect().right ?? 0)"
+    )
+    assert 0 < max(edges) <= 360 and page.locator("#calls, .audible").count() == 0
 
 
 def test_the_tuners_page_shows_its_answer_and_its_code_on_a_phone(opened):
@@ -273,3 +238,32 @@ def test_the_tuners_page_shows_its_answer_and_its_code_on_a_phone(opened):
     assert f"**{page.locator('#answer').inner_text()}**" in markdown and not scrolls_sideways(page)
     assert page.locator("pre").all_text_contents() == re.findall(r"```python\n(.*?)```", markdown, re.S)
     assert AWKWARD in page.locator("main").inner_text() and "**" not in page.locator("body").inner_text()
+
+
+def test_a_long_table_sorts_by_any_column_and_goes_back(opened):
+    rows = [
+        ["b10", "▲ 1,200 (of 3)", "2 min"],
+        ["B9", "– (of 1)", "45 s"],
+        ["a", "▼ -3.5", "1.5 h"],
+        ["c", "= 80", "900 ms"],
+        ["d", "+9.0 to +99.0", "100 s"],
+    ]
+    tables = [Table(["Name"], ["Change", "Length"], own) for own in (rows, rows[:2])]
+    report = Report("Title", Answer("Headline", []), [Section("Tables", tables)])
+    Path("report.html").write_text(assembled(report, {}, Origin({}, None), "", False, Parts()))
+    page = opened(".")
+    long, short = page.locator("table").all()
+
+    def order_after(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+        return " ".join(long.locator("td:first-child").all_inner_texts())
+
+    long.get_by_role("button", name="Name").focus()
+    assert order_after("Enter") == "a B9 b10 c d"
+    assert order_after("ArrowRight", "Enter") == "a d c b10 B9"
+    assert order_after("Enter") == "b10 c d a B9"
+    assert long.locator("[aria-sort]").all_inner_texts() == ["Change"]
+    assert order_after("Enter") == "b10 B9 a c d"
+    assert order_after("ArrowRight", "Enter") == "c B9 d b10 a"
+    assert short.get_by_role("button").count() == 0

@@ -128,6 +128,7 @@ def markers_in(*files):
 def figures_in(page):
     """The answer, and every figure and verdict of the tables and the map, in order."""
     text = re.sub(r"(?s)>Where to listen</h2>.*?</section>", "", page.read_text())  # A table of single clips.
+    text = re.sub(r'<button class="audible"[^>]*>', "", text)
     cells = re.findall(
         r'<td class="(?:figure|better|worse|tie)[^"]*">[^<]*|<button data-cell="\d+" class[^ ]*', text
     )
@@ -148,7 +149,7 @@ def copy_of(run):
     ("study", "in_whole_page"),
     [
         ("matrix", "audio folder file stray column value speaker said tag heard error noise"),
-        ("turns", "folder file stray error noise"),
+        ("turns", "audio folder file stray error noise"),
         ("vad", "folder file stray short error noise"),
     ],
 )

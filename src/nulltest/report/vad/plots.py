@@ -1,6 +1,7 @@
 """The detector benchmark's figures, drawn from its summary."""
 
 import functools
+import textwrap
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Drawing: TypeAlias = Callable[["Figure", Arms], None]
+
+_TITLE_LETTERS = 26  # A longer line would run into the next panel's title.
 
 
 def figures_of(summary: VadSummary) -> dict[str, tuple[str, Drawing]]:
@@ -77,7 +80,7 @@ def _files(figure: "Figure", arms: Arms) -> None:
         if boxes:
             axes.bxp(boxes, widths=0.5, boxprops=colour, medianprops=colour, flierprops={"marker": "."})
         axes.plot(range(1, len(results) + 1), list(map(auc_of, results)), "kD--", markersize=4)
-        axes.set(title=arms.name(first.arm), xlabel="Window (ms)")
+        axes.set(title=textwrap.fill(arms.name(first.arm), _TITLE_LETTERS), xlabel="Window (ms)")
         axes.grid(axis="y", alpha=0.3)
     figure.supylabel("AUC")
     figure.supxlabel("Boxes: quartiles. Whiskers: 5th and 95th percentiles. Dots: extremes.", fontsize=8)
@@ -127,7 +130,7 @@ def _noise(figure: "Figure", arms: Arms) -> None:
             )
         axes.set_xticks(range(len(snrs)), map(str, snrs))
         axes.set_yticks(range(len(families)), families)
-        axes.set(title=arms.name(result.arm))
+        axes.set(title=textwrap.fill(arms.name(result.arm), _TITLE_LETTERS))
     figure.supxlabel(
         f"SNR (dB). Frames of {arms.windows[0]:g} ms{', single utterances' if style else ''}.", size=9
     )
