@@ -128,7 +128,7 @@ def markers_in(*files):
 def figures_in(page):
     """The answer, and every figure and verdict of the tables and the map, in order."""
     text = re.sub(r"(?s)>Where to listen</h2>.*?</section>", "", page.read_text())  # A table of single clips.
-    text = re.sub(r'<button class="audible"[^>]*>', "", text)
+    text = re.sub(r'<a class="audible"[^>]*>', "", text)
     cells = re.findall(
         r'<td class="(?:figure|better|worse|tie)[^"]*">[^<]*|<button data-cell="\d+" class[^ ]*', text
     )

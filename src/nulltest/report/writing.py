@@ -12,6 +12,7 @@ from nulltest.report.page.parts import Parts
 from nulltest.report.page.timeline_parts import timeline_parts
 from nulltest.results import folder
 from nulltest.results.counts_only import AnyRun
+from nulltest.results.diagnosis.summary import DiagnosisSummary
 from nulltest.results.matrix.excerpt_archive import read_excerpts
 from nulltest.results.matrix.excerpt_choice import choices
 from nulltest.results.matrix.records import read_matrix_folder
@@ -87,6 +88,10 @@ def _parts(summary: Summary, out: Path, private: bool) -> Parts:
         if private:
             return matrix_parts(summary, {}, [], {})
         return matrix_parts(summary, choices(*read_matrix_folder(out)), *read_excerpts(out))
-    if private or not isinstance(summary, TurnSummary) or not (stored := read_timelines(out)):
+    if (
+        private
+        or not isinstance(summary, TurnSummary | DiagnosisSummary)
+        or not (stored := read_timelines(out))
+    ):
         return Parts()
-    return timeline_parts(summary, *stored, None)
+    return timeline_parts(summary, *stored)

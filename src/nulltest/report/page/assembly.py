@@ -18,6 +18,7 @@ from nulltest.report.document import (
     Bullets,
     Cell,
     Code,
+    Command,
     Figure,
     Judged,
     Listing,
@@ -124,6 +125,6 @@ def _template() -> "Template":
     )
     environment.globals["cell_class"] = _cell_class
     environment.filters.update(spans=spans, one_line=one_line)
-    for kind in (Audible, Code, Strong, Paragraph, Bullets, Table, Figure, Listing):
+    for kind in (Audible, Code, Command, Strong, Paragraph, Bullets, Table, Figure, Listing):
         environment.tests[kind.__name__] = lambda value, kind=kind: isinstance(value, kind)
     return environment.get_template("page.html")

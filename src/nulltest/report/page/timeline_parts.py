@@ -1,18 +1,19 @@
 """What only a page of turns has: the timeline of a call, and the moments to mark."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from nulltest.audio import opus
 from nulltest.base.controls import harmless
+from nulltest.report.diagnosis.commands import MARKS_FILE, with_marks
 from nulltest.report.document import Moments
 from nulltest.report.formatting import counted, duration
 from nulltest.report.page import moment_kinds
 from nulltest.report.page.parts import Parts
-from nulltest.results.diagnosis.records import Marks
+from nulltest.results.diagnosis.marks import ENOUGH_MARKS
+from nulltest.results.diagnosis.summary import DiagnosisSummary
 from nulltest.results.plain import to_plain
 from nulltest.results.timelines.records import MomentCount, Timelines
 from nulltest.results.turns.summary import TurnSummary
@@ -21,17 +22,9 @@ _SCRIPTS = ("call_player.js", "shapes.js", "moments.js", "lanes.js", "timeline.j
 _MARKING_SCRIPTS = ("marks.js", "marking.js")
 
 
-class Marking(NamedTuple):
-    marks: Marks  # The file to save, with the marks that the run was given.
-    enough: int  # About how many settle a large difference.
-    command: str  # That takes the file.
-
-
 def timeline_parts(
-    summary: TurnSummary, timelines: Timelines, sounds: Mapping[str, bytes], marking: Marking | None
+    summary: TurnSummary | DiagnosisSummary, timelines: Timelines, sounds: Mapping[str, bytes]
 ) -> Parts:
-    if not timelines.questions:
-        marking = None
     is_drawn = any(call.drawing for call in timelines.calls)
     calls = [replace(call, id=harmless(call.id)) for call in timelines.calls]
     engines = {"backend": summary.backends, "vad": summary.detectors, "endpointer": summary.endpointers}
@@ -42,13 +35,15 @@ def timeline_parts(
         "kinds": moment_kinds.for_script(),
         "rate": opus.RATE,
     }
-    if marking:
-        data |= {"marks": to_plain(marking.marks), "enough": marking.enough}
+    marking = None
+    if isinstance(summary, DiagnosisSummary) and summary.marking and timelines.questions:
+        data |= {"marks": to_plain(summary.marking), "marksFile": MARKS_FILE, "enough": ENOUGH_MARKS}
+        marking = {"file": MARKS_FILE, "command": with_marks(summary)}
     tones = {moment_kinds.WORDINGS[kind].tone for each in timelines.counts for kind in each.counts}
     timeline = {
         "is_drawn": is_drawn,
         "tones": {tone: meaning for tone, meaning in moment_kinds.TONES.items() if tone in tones},
-        "contents": _contents(timelines, summary, has_sample=marking is not None),
+        "contents": _contents(timelines, summary),
     }
     return Parts(
         variables={"timeline": timeline, "marking": marking},
@@ -72,7 +67,7 @@ def _has(count: MomentCount, moments: Moments) -> bool:
     return is_within and any(kind in count.counts for kind in moments.kinds)
 
 
-def _contents(timelines: Timelines, summary: TurnSummary, has_sample: bool) -> str:
+def _contents(timelines: Timelines, summary: TurnSummary | DiagnosisSummary) -> str:
     """What the page has of the calls, and what it leaves out."""
     drawn = sum(call.drawing is not None for call in timelines.calls)
     heard = sum(piece.end - piece.start for call in timelines.calls for piece in call.pieces)
@@ -82,7 +77,7 @@ def _contents(timelines: Timelines, summary: TurnSummary, has_sample: bool) -> s
     if drawn == timelines.all_calls and heard > timelines.all_seconds - 0.01:
         said = f"The page has all the sound of the run's {calls}: {duration(heard)}."
     else:
-        sample = "the moments to mark, then " if has_sample else ""
+        sample = "the moments to mark, then " if timelines.questions else ""
         said = (
             f"To stay under 25 MB, the page draws {drawn:,} of the run's {calls}, and has "
             f"{heard / 60:,.0f} of their {timelines.all_seconds / 60:,.0f} minutes of sound. It keeps {sample}"

@@ -73,7 +73,7 @@ class Lane(Record, kw_only=True):
 
 
 class Drawing(Record, kw_only=True):
-    # A party's loudest sample in each step, as the square root of its share of that party's peak.
+    # A party's loudest sample in each step, as its share of the peak, to the power of 2/3 so that faint ones show.
     caller: Curve
     agent: Curve | None
     speech: list[Stretch] | None  # The caller's, if it is labelled.

@@ -81,7 +81,7 @@ def wave(audio: Audio | None) -> tuple[Curve | None, float]:
     size = math.ceil(audio.rate * _WAVE_STEP_SECONDS)
     peaks = _highest(np.abs(without_offset(audio).samples), size)
     peak = float(peaks.max(initial=_LEAST_PEAK))
-    return _curve(np.sqrt(peaks / peak), size / audio.rate), round(peak, 4)
+    return _curve((peaks / peak) ** (2 / 3), size / audio.rate), round(peak, 4)
 
 
 def _curve(values: Scores, step: float) -> Curve:

@@ -31,7 +31,7 @@ function overviewOf(call, lanes, selection) {
 }
 
 function laneOf(title, about, ...plots) {
-  const name = make("div", { className: "lane-name" }, make("b", {}, title), about ? ` ${about}` : "");
+  const name = make("div", { className: "lane-name" }, make("span", {}, make("b", {}, title), about ? ` ${about}` : ""));
   return make("div", { className: "lane" }, name, ...plots);
 }
 

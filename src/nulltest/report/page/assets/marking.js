@@ -1,6 +1,8 @@
 // Asks about the sample's moments one by one. It reads no lane and no label, so it cannot show who heard what.
 
 const QUESTIONS = CALLS.questions;
+const REFERENCE = "The main voice, elsewhere in the same call.";
+const NO_REFERENCE = "No voice stands out elsewhere in this call.";
 const marks = new Marks(CALLS.marks);
 const markPlayer = new CallPlayer(moveMarkPlayhead, (reason) => (byId("mark-said").textContent = reason));
 const asked = { place: 0, question: null, call: null, view: null };
@@ -29,7 +31,7 @@ async function drawQuestion() {
   const buffers = await Promise.all(pieces.map((piece) => soundOf(piece.caller))).catch(() => []);
   if (asked.question !== question || !buffers.length) return;
   const parts = buffers.map((buffer, at) => highest(buffer.getChannelData(0), 1 / CALLS.rate, view, call.callerPeak, pieces[at].start));
-  const levels = parts[0].map((_, column) => Math.sqrt(Math.max(...parts.map((part) => part[column]))));
+  const levels = parts[0].map((_, column) => Math.max(...parts.map((part) => part[column])) ** (2 / 3));
   byId("mark-wave").replaceChildren(plot("party", { wave: wavePath(levels) }));
 }
 
@@ -57,7 +59,7 @@ function ask(place) {
   asked.view = { from, to };
   for (const button of byId("answers").children) button.setAttribute("aria-pressed", button.value === marks.get(question.id));
   drawQuestion();
-  hearQuestion(from, to, question.reference ? "" : "This call has no other stretch that is surely the caller.");
+  hearQuestion(from, to, question.reference ? "" : NO_REFERENCE);
 }
 
 function mark(word) {
@@ -77,12 +79,13 @@ function showProgress() {
   for (const button of all("save-marks")) button.disabled = !marks.size;
   for (const step of all("saved")) step.hidden = !isSaved;
   for (const warning of all("not-kept")) warning.hidden = marks.isKept;
-  byId("start-marking").textContent = !marks.size ? "Start marking" : left ? "Go on marking" : "Review the marks";
+  const invitation = left ? "Go on marking" : "Review the marks";
+  for (const button of all("start-marking")) button.textContent = marks.size ? invitation : "Start marking";
 }
 
 function saveMarks() {
   savedText = marks.toFile();
-  const link = make("a", { download: "marks.json", href: URL.createObjectURL(new Blob([savedText], { type: "application/json" })) });
+  const link = make("a", { download: CALLS.marksFile, href: URL.createObjectURL(new Blob([savedText], { type: "application/json" })) });
   link.click();
   showProgress();
   if (byId("marking").open) byId("marking").querySelector(".saved").scrollIntoView({ block: "nearest" });
@@ -104,7 +107,7 @@ byId("mark-agent").onchange = (event) => markPlayer.hear("agent", event.target.c
 byId("mark-agent").parentElement.hidden = !CALLS.calls.some((call) => call.pieces.some((piece) => piece.agent));
 byId("mark-replay").onclick = () => hearQuestion(asked.view.from, asked.view.to);
 byId("mark-only").onclick = () => hearQuestion(asked.question.start, asked.question.end);
-byId("mark-reference").onclick = () => hearQuestion(...asked.question.reference, "This is the caller, elsewhere in the same call.");
+byId("mark-reference").onclick = () => hearQuestion(...asked.question.reference, REFERENCE);
 byId("mark-back").onclick = () => ask(asked.place - 1);
 byId("mark-forward").onclick = () => ask(asked.place + 1);
 // The second click of a double click, like a key that is held down, would mark a moment unheard.
@@ -116,10 +119,12 @@ byId("marking").onkeydown = (event) => {
   if (control || (event.repeat && event.key === "Enter")) event.preventDefault();
   if (control?.offsetParent && !event.repeat) control.click();
 };
-byId("start-marking").onclick = () => {
-  byId("marking").showModal();
-  ask(firstUnmarked() % QUESTIONS.length);
-};
+for (const button of document.querySelectorAll(".start-marking")) {
+  button.onclick = () => {
+    byId("marking").showModal();
+    ask(firstUnmarked() % QUESTIONS.length);
+  };
+}
 byId("close-marking").onclick = () => byId("marking").close();
 byId("marking").onclose = () => byId("marking").open || markPlayer.stop();
 for (const button of document.querySelectorAll(".save-marks")) button.onclick = saveMarks;

@@ -1,4 +1,4 @@
-// Tables: a long one sorts by any column, a wide one fits a phone, and the buttons of each are one stop for the Tab key.
+// Tables: a long one sorts by any column, a wide one fits a phone, and the buttons and links of each are one stop for the Tab key.
 
 const LEAST_ROWS_TO_SORT = 5;
 const FIGURE = /([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: (ms|s|min|h)\b)?/;
@@ -46,12 +46,12 @@ function makeSortable(table) {
 function neighbour(button, [down, right]) {
   const cell = button.closest("td, th"), row = cell.parentElement;
   const cells = down ? [...row.closest("table").rows].map((each) => each.cells[cell.cellIndex]) : [...row.cells];
-  const buttons = cells.map((each) => each.querySelector("button")).filter(Boolean);
+  const buttons = cells.map((each) => each.querySelector("button, a")).filter(Boolean);
   return buttons[clamp(buttons.indexOf(button) + down + right, 0, buttons.length - 1)];
 }
 
 function moveByArrows(table) {
-  const buttons = [...table.querySelectorAll("button")];
+  const buttons = [...table.querySelectorAll("button, a")];
   const makeStop = (stop) => buttons.forEach((each) => (each.tabIndex = each === stop ? 0 : -1));
   makeStop(buttons[0]);
   table.addEventListener("focusin", (event) => makeStop(event.target));

@@ -152,12 +152,13 @@ function zoom(factor) {
 }
 
 // A figure opens the timeline above the page, so that the reader keeps their place.
-function openFigure(button) {
+function openFigure(event) {
+  event.preventDefault();
   const home = byId("viewer-home");
   home.style.height = `${home.offsetHeight}px`;
   byId("figure").append(byId("viewer"));
   byId("figure").showModal();
-  showFirst(JSON.parse(button.dataset.moments), true);
+  showFirst(JSON.parse(event.currentTarget.dataset.moments), true);
   byId("stage").focus({ preventScroll: true });
 }
 
@@ -214,12 +215,12 @@ function startTimeline() {
     goTo(seconds);
   };
   const figures = [...document.querySelectorAll(".audible")];
-  for (const button of figures) button.onclick = () => openFigure(button);
+  for (const link of figures) link.onclick = openFigure;
   byId("close-figure").onclick = () => byId("figure").close();
   byId("figure").onclose = closeFigure;
 
   // It opens on the answer's first figure, or else on the first kind of moment that the calls have.
-  const inAnswer = figures.filter((button) => button.closest("header")).map((button) => JSON.parse(button.dataset.moments));
+  const inAnswer = figures.filter((link) => link.closest("header")).map((link) => JSON.parse(link.dataset.moments));
   const others = Object.keys(CALLS.kinds).flatMap((kind) => SETUPS.map((setup) => selectionOf(kind, setup)));
   shown.view = { from: 0, to: Math.min(usualSeconds(), shown.call.seconds) };
   showFirst([...inAnswer, ...others].find((each) => momentsOf(each).length) ?? others[0], false);
