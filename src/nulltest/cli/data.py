@@ -141,7 +141,7 @@ def export(
         if done.with_agent:
             print("Read them with --channel 0 --agent-channel 1")
         for name, license in done.licenses.items():
-            print(f"They hold audio from {name}: {license}")
+            print(f"Licence of {name}: {license}")
     raise_problems(done.problems)
 
 

@@ -34,7 +34,8 @@ class _Instrument:
         for n in range(1, min(_HARMONICS, int(0.47 * rate / hertz)) + 1):
             size = n**-self.slope * (1 if n % 2 else self.even)
             wave += size * np.sin(n * phase) * np.exp(-time * (n**0.5 / self.decay_s))
-        return wave * np.minimum(time / self.attack_s, 1) * np.minimum((time[-1] - time) / _RELEASE_S, 1)
+        wave *= np.minimum(time / self.attack_s, 1) * np.minimum((time[-1] - time) / _RELEASE_S, 1)
+        return wave
 
 
 _INSTRUMENTS = (
