@@ -5,7 +5,7 @@ from pathlib import Path
 
 import kaldialign
 import pytest
-from support import ROOT, arm, cli, rows_of
+from support import ROOT, arm, cli, engine, rows_of
 
 from nulltest import WordCounts, count_errors, normalize
 
@@ -52,26 +52,25 @@ def test_the_three_published_commands(standard, whisper, monkeypatch, tmp_path):
     words = sum(row["werRefWords"] for row in steady)
     assert len(steady) >= 8 and 0.1 < sum(row["wer"] * row["werRefWords"] for row in steady) / words < 0.6
     assert raw["vadFalseAlarm"] > 0.8
-    assert gtcrn["werDelta"] == pytest.approx(gtcrn["wer"] - raw["wer"])
+    assert gtcrn["werDelta"] == pytest.approx(gtcrn["judgedWer"] - raw["judgedWer"])
     assert gtcrn["werDeltaInterval"][0] < gtcrn["werDelta"] < gtcrn["werDeltaInterval"][1]
     assert gtcrn["latencyMs"] == 16 and gtcrn["rtf"] > 0
     table = list(csv.DictReader(io.StringIO(cli("report", "out", "--format", "csv").stdout)))
     assert [float(row["wer"]) for row in table] == [raw["wer"], gtcrn["wer"]] * 2
 
 
-def test_the_demo_needs_only_the_packages_and_whisper(whisper, monkeypatch, tmp_path):
+def test_the_demo_decides_with_only_the_packages_and_moonshine(monkeypatch, tmp_path):
+    engine("recognizer", "moonshine")
     monkeypatch.setenv("NULLTEST_MIRROR", str(tmp_path))
     done = cli("demo")
     assert done.returncode == 0
     assert done.stdout.startswith("On synthetic speech") and "out/demo/report.md" in done.stdout
     summary = json.loads(Path("out/demo/benchmark.json").read_text())
-    assert {backend["id"] for backend in summary["backends"] if backend["verdict"]} > {
-        "wiener",
-        "deepfilternet3",
-    }
-    clean = arm(summary, "raw")["conditions"]["clean"]
-    assert clean["wer"] < 0.05 and clean["vadF1"] > 0.9
-    assert summary["clusteredBy"] == "recording"
+    canceller = arm(summary, "echo-canceller")
+    assert (canceller["verdict"], canceller["clusters"], summary["clusteredBy"]) == ("better", 8, "speaker")
+    assert arm(summary, "wiener")["conditions"]["echo_ser0"]["verdict"] != "better"
+    noisy = arm(summary, "raw")["conditions"]["noise_snr10"]
+    assert noisy["wer"] < 0.25 and noisy["vadF1"] > 0.9
 
 
 def test_the_lists_name_what_exists():

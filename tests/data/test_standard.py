@@ -4,7 +4,7 @@ from support import DEMO, mirrored
 from nulltest import InputError
 from nulltest.audio.levels import active_level, to_db
 from nulltest.data.standard import standard_corpus
-from nulltest.data.synthetic import demo_corpus
+from nulltest.data.synthetic import demo_corpus, eight_voices
 from nulltest.scoring.frames import spans_from_seconds
 from nulltest.studies.config import SEED
 
@@ -49,3 +49,7 @@ def test_asking_for_more_than_there_is_says_how_much_there_is(speakers, clips, m
 def test_the_demo_corpus_is_small_and_says_that_it_is_synthetic():
     assert sum(file.stat().st_size for file in DEMO.rglob("*") if file.is_file()) < 2_000_000
     assert demo_corpus().synthetic and "synthetic" in demo_corpus().name
+    clips = eight_voices().clips
+    assert len(clips) == 16 and len({clip.speaker for clip in clips}) == 8
+    for clip in clips:
+        clip.check_labels(clip.load().seconds)

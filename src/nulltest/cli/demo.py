@@ -10,26 +10,16 @@ def command(
     jobs: options.Jobs = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where the results go.")] = Path("out/demo"),
 ) -> None:
-    """Compare two enhancers with raw audio on built-in synthetic speech.
+    """Compare a noise filter and an echo canceller with raw audio, on built-in synthetic speech.
 
-    The only download is Whisper base.en (290 MB, once).
+    The only download is Moonshine base (250 MB, once).
 
     \b
     Example:
       nulltest demo
     """
     from nulltest.cli.study import conduct
-    from nulltest.data.synthetic import FOLDER
     from nulltest.studies.config import MatrixConfig, read_settings
-    from nulltest.studies.matrix.study import MatrixStudy
+    from nulltest.studies.matrix.demo import OPTIONS, DemoStudy
 
-    demo = {
-        "corpus": FOLDER,
-        "noise": FOLDER / "noise",
-        "clips": 2,
-        "conditions": ["clean", "noise_snr0", "competing_snr5"],
-        "backends": ["passthrough", "wiener", "deepfilternet3"],
-        "vad": "silero:faster-whisper",
-        "measures": False,
-    }
-    conduct(MatrixStudy, read_settings(MatrixConfig, None, demo | {"jobs": jobs, "out": out}))
+    conduct(DemoStudy, read_settings(MatrixConfig, None, OPTIONS | {"jobs": jobs, "out": out}))
