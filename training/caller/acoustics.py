@@ -99,11 +99,11 @@ def echo_of(rng: Generator, far_end: Samples) -> Samples:
     if rng.random() < 0.7:
         played = np.tanh(played * rng.uniform(0.5, 8) + rng.normal(0, 0.15)).astype(np.float32)
         played -= np.median(played[::50])
-    delay_s = rng.uniform(0, 0.15) if rng.random() < 0.45 else rng.uniform(0.1, 0.53)
+    delay_s = rng.uniform(-0.02, 0.15) if rng.random() < 0.45 else rng.uniform(0.1, 0.53)
     heard = _delayed(through(played, colour(rng, 6, 900), room(rng, rng.uniform(-6, 18))), delay_s)
     if rng.random() < 0.2:  # The device moves, or a jitter buffer grows.
         moved = through(played, colour(rng, 6, 900), room(rng, rng.uniform(-6, 18)))
-        moved = _delayed(moved, np.clip(delay_s + rng.normal(0, 0.05), 0, 0.53))
+        moved = _delayed(moved, np.clip(delay_s + rng.normal(0, 0.08), 0, 0.55))
         change = rng.integers(length)
         heard[change:] = moved[change:] * speech_level(heard) / speech_level(moved)
     if rng.random() < 0.35:
@@ -112,12 +112,14 @@ def echo_of(rng: Generator, far_end: Samples) -> Samples:
 
 
 def _delayed(samples: Samples, seconds: float) -> Samples:
-    return np.pad(samples, (int(seconds * RATE), 0))[: len(samples)]
+    """An agent's framework may hand over the far end a little late, which makes the delay negative."""
+    shift = int(seconds * RATE)
+    return fit(np.pad(samples, (shift, 0)) if shift > 0 else samples[-shift:], len(samples))
 
 
 def over_the_line(rng: Generator, samples: Samples) -> Samples:
     samples = np.clip(samples, -1, 1)
-    if rng.random() < 0.08:
+    if rng.random() < 0.05:
         coded = decode("opus", *encode("opus", Audio(samples, RATE), rng.uniform(7, 20)), RATE)
         samples = fit(coded.samples, len(samples))
     if rng.random() < 0.08:

@@ -40,7 +40,7 @@ def simulate(rng: Generator, length: int) -> Call:
     is_handed_over = rng.random() < 0.12
     said = dialogue(rng, length, (first, second if is_handed_over else first), agent)
     caller = _as_picked_up(rng, said, is_handed_over)
-    has_background = rng.random() < 0.62
+    has_background = rng.random() < 0.66
     change_db = _change_db(rng, is_handed_over, has_background)
     level = from_db(rng.uniform(-39, -13))
     gains = np.where(np.arange(length) < said.change, level, level * from_db(change_db)).astype(np.float32)
@@ -87,18 +87,18 @@ def _change_db(rng: Generator, is_handed_over: bool, has_background: bool) -> fl
 
 def _background(rng: Generator, others: list[Voice], length: int) -> Samples:
     """Against a caller's level of 1."""
-    count = rng.choice([1, 2, 3, 6], p=[0.58, 0.08, 0.06, 0.28])
+    count = rng.choice([1, 2, 3, 6], p=[0.66, 0.06, 0.04, 0.24])
     is_television = count == 1 and rng.random() < 0.2
     talk = _programme(rng, others, length) if is_television else others[0].talk(rng, length)
     for other in others[1:count]:
         talk += other.talk(rng, length)
     responses = [colour(rng, 4, 500 if is_television else 250)]
-    if rng.random() < (0.9 if is_television else 0.5):
+    if rng.random() < (0.9 if is_television else 0.45):
         responses.append(room(rng, rng.uniform(-10, 10)))
     talk = through(talk, *responses) * wander(rng, length, rng.uniform(0, 2), 4)
     down_db = rng.uniform(4, 13) if rng.random() < 0.75 else rng.uniform(12, 28)
     talk *= from_db(-down_db) / speech_level(talk)
-    return talk * _presence(rng, length) if rng.random() < 0.3 else talk
+    return talk * _presence(rng, length) if rng.random() < 0.25 else talk
 
 
 def _programme(rng: Generator, others: list[Voice], length: int) -> Samples:

@@ -15,7 +15,7 @@ from nulltest.engines.detectors.silero import Silero
 from nulltest.engines.registry import find_engine
 from nulltest.live.engines import built
 from training.caller.calls import Call, simulate
-from training.caller.features import BLOCK, Features, no_past
+from training.caller.features import BLOCK, WIDTHS, Features, Frames, no_past
 
 FRAMES_A_BATCH = 40_000
 _USUAL_FRAMES, _LONG_FRAMES = 1250, 5000  # 40 s, and 160 s so that the network's state is seen to settle.
@@ -27,7 +27,7 @@ class Examples(NamedTuple):
 
     features: Tensor
     targets: Tensor  # The caller, other voices alone, and echo alone.
-    turn_frames: Tensor  # The length of the caller's turn that a frame is in, or 0.
+    turns: Tensor  # The number of the caller's turn that a frame is in, or 0.
 
 
 @functools.cache
@@ -48,7 +48,12 @@ def speech_scores(samples: Samples) -> Samples:
 def features_of(heard: Samples, far_end: Samples) -> Tensor:
     audio, speech = torch.from_numpy(np.stack([heard, far_end])), torch.from_numpy(speech_scores(heard))
     with torch.no_grad():
-        return _features()(audio[None], speech[None, :, None], no_past(1))[0][0]
+        frames, _ = _features()(audio[None], speech[None, :, None], no_past(1))
+    return torch.cat(frames, 2)[0]
+
+
+def as_frames(features: Tensor) -> Frames:
+    return Frames(*features.split(WIDTHS, 2))
 
 
 def _sounding(samples: Samples, least_db: float, hold: int) -> np.ndarray:
@@ -68,10 +73,10 @@ def _targets(call: Call, rng: np.random.Generator) -> Samples:
 
 def _example(rng: np.random.Generator, frames: int) -> Examples:
     call = simulate(rng, frames * BLOCK)
-    turn_frames = torch.zeros(frames)
-    for start, end in call.turns:
-        turn_frames[start // BLOCK : end // BLOCK + 1] = (end - start) / BLOCK
-    return Examples(features_of(call.heard, call.far_end), torch.from_numpy(_targets(call, rng)), turn_frames)
+    turns = torch.zeros(frames)
+    for number, (start, end) in enumerate(call.turns, 1):
+        turns[start // BLOCK : end // BLOCK + 1] = number
+    return Examples(features_of(call.heard, call.far_end), torch.from_numpy(_targets(call, rng)), turns)
 
 
 def make_batch(path: Path, seed: int, number: int) -> None:

@@ -12,6 +12,8 @@ from torch import Tensor
 from training.caller.features import BLOCK, Features, Past, no_past
 from training.caller.network import Network, State, blank_state
 
+# Sharper scores make a threshold of 0.5 and one of 0.7 decide nearly alike, as they do for Silero.
+_SHARPNESS, _LEANING = 2.0, 0.0
 _LEAST_HALVED = 200  # Smaller tensors are not worth a Cast.
 
 
@@ -24,7 +26,7 @@ class _Step(torch.nn.Module):
         count = len(Past._fields)
         frames, past = self.features(audio, speech, Past(*before[:count]))
         decision, _, state = self.network(frames, State(*before[count:]))
-        return decision.sigmoid(), *past, *state
+        return (_SHARPNESS * (decision + _LEANING)).sigmoid(), *past, *state
 
 
 def export(network: Network, path: Path) -> None:
@@ -39,8 +41,15 @@ def export(network: Network, path: Path) -> None:
         dynamo=False,
     )
     model = onnx.load_from_string(traced.getvalue())
+    _declare_shapes(model.graph)
     _store_as_float16(model.graph)
     onnx.save(model, path)
+
+
+def _declare_shapes(graph: onnx.GraphProto) -> None:
+    """Each output has the shape of an input: the score that of Silero's, and a state that of the one before."""
+    for given, returned in zip(graph.input[1:], graph.output, strict=True):
+        returned.type.CopyFrom(given.type)
 
 
 def _store_as_float16(graph: onnx.GraphProto) -> None:

@@ -1,6 +1,7 @@
 """What the network is told of each 32 ms: the sound's level, shape and pitch, and how it matches the far end.
 
-Nothing here is learned. Levels are in units of 20 dB over -80 dBFS, so that silence is 0.
+Nothing here is learned. Levels are in units of 20 dB over -80 dBFS, so that silence is 0. A live call pays for each
+operation, however small, so many are folded into one product with a fixed matrix.
 """
 
 import math
@@ -13,154 +14,144 @@ from training.caller.memory import falling_peak, last, remember
 from training.caller.speech import RATE
 
 BLOCK = 256
-_HOP = BLOCK // 2
-_BANDS, _ECHO_BANDS, _PITCHES = 24, 12, 32
-_SHORT, _LONG = 192, 384  # Windows: two short ones a block for the bands, and a long one for the pitch.
-_PITCH_BINS = 64
-_LAGS = 44  # Hops of the far end that are kept: 700 ms, for the latest echo and its tail.
+_WINDOW, _QUARTERS = 320, 4
+_BANDS, _PITCHES, ECHO_BANDS = 28, 32, 12
+_PITCH_BINS = 44  # Up to 1.4 kHz.
+_LAGS = 22  # Blocks of the far end that are kept: 700 ms, for the latest echo and its tail.
 _FAR_FLOOR = 0.6  # The far end's own hiss does not come back.
 
-# Where things are in a frame's features.
-SPEECH, LEVEL = 0, 1
-OVER_ECHO = slice(2, 2 + _ECHO_BANDS)
-SOUND = slice(OVER_ECHO.stop, OVER_ECHO.stop + 2 * _BANDS + _PITCHES)
-COUNT = SOUND.stop + _ECHO_BANDS + 17
-UNDER_RECENT_PEAK = slice(COUNT - 6, COUNT - 5)
+SOUND = _BANDS + _PITCHES
+CONTEXT = 22 + ECHO_BANDS
+
+
+class Frames(NamedTuple):
+    """Each is (calls, frames, ...)."""
+
+    level: Tensor
+    loudness: Tensor  # From 0 to 1, against the latest speech.
+    sound: Tensor  # The spectrum's shape, and how well each pitch fits.
+    over_echo: Tensor  # By band, the level over that of the far end when an echo would have left it.
+    context: Tensor
+
+
+WIDTHS = (1, 1, SOUND, ECHO_BANDS, CONTEXT)
 
 
 class Past(NamedTuple):
     samples: Tensor
-    near_bands: Tensor
-    far_bands: Tensor
+    bands: Tensor
+    far_powers: Tensor
     far_changes: Tensor
     match: Tensor
     peaks: Tensor
 
 
 def no_past(calls: int) -> Past:
-    shapes = (
-        (2, _HOP),
-        (2, _ECHO_BANDS),
-        (_LAGS - 1, _ECHO_BANDS),
-        (_LAGS - 1, _ECHO_BANDS),
-        (1, _LAGS + 1),
-        (1, 5),
-    )
+    history = (_LAGS - 1, ECHO_BANDS)
+    shapes = (2, _WINDOW - BLOCK), (1, 2 * ECHO_BANDS), history, history, (1, _LAGS + 1), (1, 5)
     return Past(*(torch.zeros(calls, *shape) for shape in shapes))
 
 
-def _transform(window: int, hertz: Tensor) -> Tensor:
+def _transform(hertz: Tensor) -> Tensor:
     """To the real parts, and then the imaginary ones. The window peaks late, to hear an onset sooner."""
-    times = torch.arange(window, dtype=torch.float32)[:, None]
-    shape = torch.sin(math.pi * ((times + 0.5) / window) ** 1.4) ** 2 * (2.5 / window)
+    times = torch.arange(_WINDOW, dtype=torch.float32)[:, None]
+    shape = torch.sin(math.pi * ((times + 0.5) / _WINDOW) ** 1.25) ** 1.5 * (2.5 / _WINDOW)
     angles = times * hertz * (2 * math.pi / RATE)
     return torch.cat([angles.cos() * shape, angles.sin() * shape], 1)
 
 
 def _bands(hertz: Tensor, count: int) -> Tensor:
-    mels = torch.log1p(hertz / 700)
-    centres = torch.linspace(0.1, 1.87, count + 2)
-    weights = (1 - (mels[:, None] - centres[1:-1]).abs() / (centres[1] - centres[0])).clamp(min=0)
-    return torch.cat([weights, weights])
+    centres = torch.linspace(0.08, 1.88, count + 2)
+    distances = (torch.log1p(hertz / 700)[:, None] - centres[1:-1]).abs() / (centres[1] - centres[0])
+    return (1 - distances).clamp(min=0).repeat(2, 1)
 
 
 def _decibels(power: Tensor) -> Tensor:
-    return torch.log(power * 1e8 + 1) * (0.5 / math.log(10))
+    return torch.log(power + 1e-8) * (0.5 / math.log(10)) + 4
 
 
 class Features(torch.nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        hertz = torch.arange(1, _SHORT // 2) * RATE / _SHORT
-        low_hertz = torch.linspace(90, 1350, _PITCH_BINS)
-        comb = torch.cos(2 * math.pi * low_hertz[:, None] / torch.logspace(1.85, 2.56, _PITCHES))
-        lags = torch.arange(_LAGS)
-        earlier = (lags[:, None] - lags).float()
-        self.register_buffer("short", _transform(_SHORT, hertz))
-        self.register_buffer("long", _transform(_LONG, low_hertz))
-        self.register_buffer("bands", torch.cat([torch.ones(2 * len(hertz), 1), _bands(hertz, _BANDS)], 1))
-        self.register_buffer("echo_bands", _bands(hertz, _ECHO_BANDS))
-        self.register_buffer("comb", 3 * (comb - comb.mean(0)))
-        # An echo lingers in its room, so sounds before the one that matches best still count.
-        self.register_buffer("linger", torch.where(earlier >= 0, 0.6**earlier, 0.3**-earlier))
-        self.register_buffer("falls", torch.tensor([0.2, 1.5, 8, 1, 8]) * BLOCK / RATE / 20)
-        for name, values in self.named_buffers():
-            setattr(self, name, values.half().float())  # As they are stored.
+        hertz = torch.arange(2, 126) * 31.25
+        low = torch.eye(len(hertz))[:, :_PITCH_BINS].repeat(2, 1)
+        comb = torch.cos(2 * math.pi * hertz[:_PITCH_BINS, None] / torch.logspace(1.87, 2.56, _PITCHES))
+        whole = torch.ones(2 * len(hertz), 1)
+        earlier = (torch.arange(_LAGS)[:, None] - torch.arange(_LAGS)).float()
+        fixed = {
+            "transform": _transform(hertz),
+            "bands": torch.cat([whole, _bands(hertz, _BANDS), low], 1),
+            "echo_bands": _bands(hertz, ECHO_BANDS),
+            "comb": 8 * (comb - comb.mean(0)),
+            "quarters": torch.eye(_QUARTERS).repeat_interleave(BLOCK // _QUARTERS, 0) * _QUARTERS / BLOCK,
+            # An echo lingers in its room, so sounds before the one that matches best still count.
+            "linger": torch.where(earlier >= 0, 0.35**earlier, 0.1**-earlier),
+            # Three peaks of speech that fall at their own pace, and two floors that rise.
+            "falls": torch.tensor([0.2, 1.5, 8, 1, 8]) * BLOCK / RATE / 20,
+            "signs": torch.tensor([1.0, 1, 1, -1, -1]),
+            "floors": torch.tensor([0.0, 0, 0, 1, 1]),
+        }
+        for name, values in fixed.items():
+            self.register_buffer(name, values.half().float())  # As they are stored.
 
-    def forward(self, audio: Tensor, speech: Tensor, past: Past) -> tuple[Tensor, Past]:
+    def forward(self, audio: Tensor, speech: Tensor, past: Past) -> tuple[Frames, Past]:
         """`audio` is (calls, 2, samples), the line and the far end. `speech` is Silero's (calls, frames, 1)."""
-        calls, frames = speech.shape[:2]
         samples = torch.cat([past.samples, audio], 2)
-        spectra = (_windows(samples[..., 2 * _HOP - _SHORT :], _SHORT, _HOP) @ self.short).square()
-        near = _decibels(spectra[:, 0] @ self.bands)
-        levels, bands = near.split([1, _BANDS], 2)
-        level = levels.reshape(calls, frames, 2).mean(2, keepdim=True)
+        if speech.shape[1] == 1:
+            line, far_end = _squared(samples @ self.transform).split(1, 1)
+        else:
+            line, far_end = _squared(samples.unfold(2, _WINDOW, BLOCK) @ self.transform).unbind(1)
+        blocks = _squared(audio[:, 0].reshape(len(audio), -1, BLOCK))
+        far_powers = far_end @ self.echo_bands
+        powers = [line @ self.bands, blocks @ self.quarters, line @ self.echo_bands, far_powers]
+        sizes = [1, _BANDS, _PITCH_BINS, _QUARTERS, 2 * ECHO_BANDS]
+        level, bands, harmonics, quarters, both = _decibels(torch.cat(powers, 2)).split(sizes, 2)
+        sound = torch.cat([bands - (level - 1), torch.softmax(harmonics * 1.2, 2) @ self.comb], 2)
 
-        real, imaginary = (_windows(samples[:, 0], _LONG, BLOCK) @ self.long).square().chunk(2, 2)
-        harmonics = (real + imaginary + 1e-10).sqrt().sqrt()
-        pitch = (harmonics / harmonics.sum(2, keepdim=True)) @ self.comb
+        signed = level * self.signs + 4 * self.floors
+        peaks = falling_peak(signed * torch.maximum(speech.round(), self.floors), self.falls, past.peaks)
+        under_peaks = signed - peaks
+        loudness = torch.sigmoid(5 * under_peaks[..., 2:3] + 3)
 
-        # Three peaks of speech that fall at their own pace, and two floors that rise.
-        spoken, depth = level * (speech > 0.5), 4 - level
-        peaks = falling_peak(torch.cat([spoken, spoken, spoken, depth, depth], 2), self.falls, past.peaks)
-        against_peaks = torch.cat([level, level, level, depth, depth], 2) - peaks
-
-        over_echo, echo, echo_past = self._echo(spectra @ self.echo_bands, past)
-        shape = (bands - levels + 1).reshape(calls, frames, -1)
+        over_echo, echo, echo_past = self._echo(both, far_powers, past)
         sureness = torch.log((speech + 1e-3) / (1.001 - speech)) / 4
-        both_levels = levels.reshape(calls, frames, 2) - 2
-        parts = [
-            speech,
-            level,
-            over_echo,
-            shape,
-            pitch,
-            echo,
-            sureness,
-            both_levels,
-            against_peaks,
-            peaks[..., :3] - 2,
-        ]
-        return torch.cat(parts, 2), Past(samples[..., -_HOP:], *echo_past, last(peaks))
+        context = torch.cat([speech, sureness, quarters - level, under_peaks, peaks - 2, *echo], 2)
+        frames = Frames(level - 2.5, loudness, sound, over_echo, context)
+        return frames, Past(samples[..., BLOCK - _WINDOW :], *echo_past, last(peaks))
 
-    def _echo(self, powers: Tensor, past: Past) -> tuple[Tensor, Tensor, tuple[Tensor, ...]]:
+    def _echo(self, both: Tensor, powers: Tensor, past: Past) -> tuple[Tensor, list[Tensor], list[Tensor]]:
         """Finds the lag at which the far end's bands rise and fall with the line's, and what was said then."""
-        calls, frames = len(powers), powers.shape[2] // 2
-        near = torch.cat([past.near_bands, _decibels(powers[:, 0])], 1)
-        far_powers = torch.cat([past.far_bands, powers[:, 1]], 1)
-        far = _decibels(far_powers[:, _LAGS - 3 :]).clamp(min=_FAR_FLOOR)
-        near_changes = torch.tanh(2 * (near[:, 2:] - near[:, :-2])).reshape(calls, frames, 2, -1)
-        far_changes = torch.cat([past.far_changes, torch.tanh(2 * (far[:, 2:] - far[:, :-2]))], 1)
+        floored = both.clamp(min=_FAR_FLOOR)
+        before = past.bands if both.shape[1] == 1 else torch.cat([past.bands, floored[:, :-1]], 1)
+        line_change, far_change = torch.tanh(2 * (floored - before)).chunk(2, 2)
+        far_changes = torch.cat([past.far_changes, far_change], 1)
+        far_powers = torch.cat([past.far_powers, powers], 1)
 
         changes = _recent(far_changes)
-        products = near_changes @ changes.transpose(2, 3)
-        agreement = (products[:, :, 0, :-1] + products[:, :, 1, 1:]) / _ECHO_BANDS
-        activity = torch.tanh(changes.square().mean((2, 3))[..., None] * 12)
-        observed = torch.cat([agreement, torch.ones_like(activity)], 2)
-        match = remember(observed, activity / 150, past.match)
+        agreement = _times(line_change, changes.transpose(-1, -2)) / ECHO_BANDS
+        activity = torch.tanh(_squared(changes).mean((-2, -1)).reshape(len(both), -1, 1) * 12)
+        match = remember(torch.nn.functional.pad(agreement, (0, 1), value=1), activity / 150, past.match)
         summed, evidence = match.split([_LAGS, 1], 2)
         likeness = summed / (evidence + 0.03)
         lag = torch.softmax(likeness * 60, 2)
 
-        lingering = (lag @ self.linger)[:, :, None] @ _recent(far_powers)[:, :, 1:]
-        expected = _decibels(lingering[:, :, 0])
-        over_echo = near[:, 2:].reshape(calls, frames, 2, -1).mean(2) - expected
-        far_level = far[:, 2:].reshape(calls, frames, -1).mean(2, keepdim=True) - _FAR_FLOOR
-        summary = [(lag * likeness).sum(2, keepdim=True) * 6, (lag * agreement).sum(2, keepdim=True) * 2]
-        summary += [lag.square().sum(2, keepdim=True), evidence, activity, far_level]
-        kept = near[:, -2:], far_powers[:, 1 - _LAGS :], far_changes[:, 1 - _LAGS :], last(match)
-        return over_echo, torch.cat([expected / 2, *summary], 2), kept
+        expected = _decibels(_times(lag @ self.linger, _recent(far_powers)))
+        line, far_end = both.chunk(2, 2)
+        sums = [(lag * each).sum(2, keepdim=True) for each in (6 * likeness, 2 * agreement, lag)]
+        summary = [expected / 2, *sums, evidence, activity, far_end.mean(2, keepdim=True)]
+        kept = [last(floored), far_powers[:, 1 - _LAGS :], far_changes[:, 1 - _LAGS :], last(match)]
+        return line - expected, summary, kept
 
 
-def _windows(samples: Tensor, size: int, hop: int) -> Tensor:
-    if samples.shape[-1] > _LONG:
-        return samples.unfold(-1, size, hop)
-    starts = range(0, int(samples.shape[-1]) - size + 1, hop)
-    return torch.stack([samples[..., start : start + size] for start in starts], -2)
+def _squared(values: Tensor) -> Tensor:
+    return values * values
 
 
-def _recent(hops: Tensor) -> Tensor:
-    """For each frame, the hops up to its end, oldest first."""
-    if hops.shape[1] == _LAGS + 1:
-        return hops[:, None]
-    return hops.unfold(1, _LAGS + 1, 2).transpose(2, 3)
+def _recent(blocks: Tensor) -> Tensor:
+    """For each frame, the blocks up to it, oldest first. A single frame gets no axis of its own."""
+    return blocks if blocks.shape[1] == _LAGS else blocks.unfold(1, _LAGS, 1).transpose(2, 3)
+
+
+def _times(rows: Tensor, matrices: Tensor) -> Tensor:
+    """Each frame's row by its own matrix."""
+    return rows @ matrices if matrices.dim() == 3 else (rows[:, :, None] @ matrices)[:, :, 0]

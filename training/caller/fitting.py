@@ -1,60 +1,61 @@
 """Gradient descent, with a checkpoint to resume from."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from training.caller.examples import Examples
-from training.caller.network import Network, blank_state
+from training.caller.examples import Examples, as_frames
+from training.caller.loss import loss_of
+from training.caller.network import GUESSES, Network, blank_state
 
-_FRAMES_A_STEP = 20_000
-_LEARNING_RATE, _WARM_UP_STEPS, _SAVED_EVERY = 5e-3, 60, 200
-# A missed caller is worse than an interruption, and a short turn has few frames to be heard in.
-_CALLER_WEIGHT, _TURN_WEIGHT = 1.0, 15.0
-
-
-def _loss(network: Network, examples: Examples) -> Tensor:
-    decision, guesses, _ = network(examples.features, blank_state(len(examples.features)))
-    caller = examples.targets[..., 0]
-    of_turn = (examples.turn_frames > 0) * _TURN_WEIGHT / examples.turn_frames.clamp(min=8)
-    weights = 1 + caller * (_CALLER_WEIGHT - 1 + of_turn)
-    return cross_entropy(decision, caller, weights) + 0.5 * cross_entropy(guesses, examples.targets)
+_FRAMES_A_STEP = 10_000
+_LEARNING_RATE, _WARM_UP_STEPS, _SAVED_EVERY = 5e-3, 50, 200
 
 
 def _drawn(pools: list[Examples], rng: np.random.Generator) -> Examples:
-    sizes = np.array([pool.turn_frames.numel() for pool in pools])
+    sizes = np.array([pool.turns.numel() for pool in pools])
     pool = pools[rng.choice(len(pools), p=sizes / sizes.sum())]
-    calls, frames = pool.turn_frames.shape
+    calls, frames = pool.turns.shape
     chosen = torch.from_numpy(rng.integers(calls, size=_FRAMES_A_STEP // frames))
     return Examples(*(part[chosen].float() for part in pool))
+
+
+def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
+    """Muon reaches the same loss as Adam in fewer steps, but is only for the wide matrices."""
+    matrices = [each for each in network.parameters() if each.dim() == 2 and len(each) > GUESSES]
+    others = [each for each in network.parameters() if each.dim() != 2 or len(each) <= GUESSES]
+    return [
+        torch.optim.Muon(matrices, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Adam(others, betas=(0.9, 0.98)),
+    ]
 
 
 def fit(pools: list[Examples], steps: int, seed: int, checkpoint: Path) -> Network:
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     network = Network()
-    optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.02)
+    optimizers = _optimizers(network)
+    parts = [network, *optimizers]
     done, losses = 0, []
     if checkpoint.exists():
-        done, weights, moments = torch.load(checkpoint)
-        network.load_state_dict(weights)
-        optimizer.load_state_dict(moments)
+        done, *states = torch.load(checkpoint)
+        for part, state in zip(parts, states, strict=True):
+            part.load_state_dict(state)
     for step in range(done + 1, steps + 1):
-        pace = min(step / _WARM_UP_STEPS, 0.5 + 0.5 * math.cos(math.pi * step / steps))
-        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * pace
-        optimizer.zero_grad()
-        loss = _loss(network, _drawn(pools, np.random.default_rng([seed, step])))
+        examples = _drawn(pools, np.random.default_rng([seed, step]))
+        decision, guesses, _ = network(as_frames(examples.features), blank_state(len(examples.features)))
+        loss = loss_of(decision[..., 0], guesses, examples)
+        network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
-        optimizer.step()
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(step / _WARM_UP_STEPS, 1 - step / steps)
+            optimizer.step()
         losses.append(loss.item())
         if step % _SAVED_EVERY == 0 or step == steps:
             unfinished = checkpoint.with_suffix(".part")
-            torch.save((step, network.state_dict(), optimizer.state_dict()), unfinished)
+            torch.save([step, *(part.state_dict() for part in parts)], unfinished)
             unfinished.replace(checkpoint)
             print(f"Step {step} of {steps}: loss {np.mean(losses[-_SAVED_EVERY:]):.4f}", flush=True)
     return network.eval()

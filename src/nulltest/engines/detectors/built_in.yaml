@@ -3,7 +3,7 @@
 
 caller:
   label: Caller (ours)
-  adapter: nulltest.engines.detectors.caller:Caller
+  adapter: nulltest.engines.detectors.caller.adapter:Caller
   weights: pinned:models/silero/silero_vad.onnx
   license: MIT
   trained_on: LibriSpeech dev-clean
