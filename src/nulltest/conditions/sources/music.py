@@ -35,7 +35,7 @@ class _Instrument:
             size = n**-self.slope * (1 if n % 2 else self.even)
             wave += size * np.sin(n * phase) * np.exp(-time * (n**0.5 / self.decay_s))
         wave *= np.minimum(time / self.attack_s, 1) * np.minimum((time[-1] - time) / _RELEASE_S, 1)
-        return wave
+        return np.asarray(wave, np.float32)
 
 
 _INSTRUMENTS = (

@@ -113,4 +113,4 @@ def _small_loudspeaker(audio: Audio, rng: np.random.Generator) -> Samples:
     thin = sosfilt(butter(2, rng.uniform(180, 400), "highpass", fs=audio.rate, output="sos"), audio.samples)
     resonance = iirpeak(min(rng.uniform(1000, 3000), 0.4 * audio.rate), 2, fs=audio.rate)
     coloured = np.asarray(thin + rng.uniform(0.5, 1.5) * lfilter(*resonance, thin), np.float32)
-    return np.tanh(coloured / np.float32(5 * rms(coloured) or 1))
+    return np.asarray(np.tanh(coloured / np.float32(5 * rms(coloured) or 1)))

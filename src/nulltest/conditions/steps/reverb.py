@@ -35,7 +35,7 @@ def across_a_room(dry: Audio, context: Context) -> tuple[Audio, str]:
 def _through_one_of(rooms: Sequence[Source], dry: Audio, context: Context) -> tuple[Audio, str]:
     from scipy.signal import oaconvolve
 
-    room = rooms[context.rng.integers(len(rooms))]
+    room = rooms[int(context.rng.integers(len(rooms)))]
     response = load_sound(room, dry.rate).samples
     size = np.abs(response)
     if not size.any():
