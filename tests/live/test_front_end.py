@@ -89,13 +89,15 @@ def test_it_gives_the_benchmarks_events_however_the_audio_is_chunked(setup, size
         (16_001, 16_000),
     ],
 )
-def test_its_resampler_gives_the_benchmarks_samples(rates):
-    noise, resampler = Audio(np.random.default_rng(0).normal(0, 0.1, 9001), rates[0]), PromptResampler(*rates)
+@pytest.mark.parametrize("block_size", [1, 160, 256])
+def test_its_resampler_gives_the_benchmarks_samples(rates, block_size):
+    noise = Audio(np.random.default_rng(0).normal(0, 0.1, 9001), rates[0])
+    resampler = PromptResampler(*rates, block_size)
     parts = [resampler.push(part) for part in np.split(noise.samples, [0, 1, 160, 5000])]
     whole = np.concatenate([*parts, resampler.push(noise.samples[:0], last=True)])
     # soxr's stages start from rest one by one, and it may stop a sample short.
     assert whole[4:-1] == pytest.approx(noise.at(rates[1]).samples[4:-1], abs=2e-6)
-    assert len(whole) - sum(map(len, parts)) <= 0.04 * rates[1] or rates[0] == 16_001
+    assert len(whole) - sum(map(len, parts)) < 0.04 * rates[1] + block_size or rates[0] == 16_001
 
 
 def test_the_recognizer_gets_raw_audio_unless_enhanced_is_asked_for():

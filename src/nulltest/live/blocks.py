@@ -10,11 +10,15 @@ _NOTHING: Samples = np.zeros(0, dtype=np.float32)
 
 class Blocks:
     def __init__(self, rate: int, detector_rate: int, size: int) -> None:
-        self._resampler, self._size, self._held = PromptResampler(rate, detector_rate), size, _NOTHING
+        self._resampler, self._size = PromptResampler(rate, detector_rate, size), size
+        self._held, self._no_blocks = _NOTHING, _NOTHING.reshape(0, size)
 
     def push(self, samples: Samples, last: bool) -> Samples:
         """The blocks that are now whole, one a row. The last of a call is filled up with zeros."""
-        held, size = np.concatenate([self._held, self._resampler.push(samples, last)]), self._size
+        samples, size = self._resampler.push(samples, last), self._size
+        if not (len(samples) or last):
+            return self._no_blocks
+        held = np.concatenate([self._held, samples])
         if last:
             held = fit(held, -(-len(held) // size) * size)
         whole = len(held) // size * size
@@ -30,6 +34,8 @@ class FarEndBlocks:
 
     def push(self, far_end: Samples, heard: int, last: bool) -> Samples:
         """`heard` is how many of the caller's samples went on to the detector meanwhile."""
+        if heard == len(far_end) and not len(self._waiting):
+            return self._blocks.push(far_end, last)
         waiting = np.concatenate([self._waiting, far_end])
         self._waiting = waiting[heard:]
         return self._blocks.push(waiting[:heard], last)

@@ -10,13 +10,13 @@ import math
 
 import numpy as np
 import soxr
-from numpy.lib.stride_tricks import sliding_window_view
 
 from nulltest.audio.samples import Samples
 from nulltest.engines.driver import Resampler
 
 _HALF_FILTER = 100  # In samples at the lower rate.
 _LONGEST_PERIOD = 1000  # Odd rates would need a huge table, and keep soxr's wait.
+_MOST_AT_ONCE = 16  # Outputs from one window of the input. Fewer mean more copying, and more mean more zeros.
 
 
 @functools.cache
@@ -29,20 +29,43 @@ def _weights(rate: int, new_rate: int) -> Samples:
     return np.ascontiguousarray(responses[::-1].transpose(0, 2, 1).reshape(-1, given))
 
 
+@functools.cache
+def _weights_for(periods: int, rate: int, new_rate: int) -> Samples:
+    """The same for several periods in a row."""
+    weights, taken = _weights(rate, new_rate), rate // math.gcd(rate, new_rate)
+    return np.hstack(
+        [
+            np.pad(weights, ((index * taken, (periods - 1 - index) * taken), (0, 0)))
+            for index in range(periods)
+        ]
+    )
+
+
 class PromptResampler(Resampler):
-    def __init__(self, rate: int, new_rate: int) -> None:
+    def __init__(self, rate: int, new_rate: int, block_size: int = 1) -> None:
+        """It may wait until it can give a whole block of `block_size` samples, which takes much less work."""
         super().__init__(rate, new_rate)
-        self._period = rate // math.gcd(rate, new_rate)
-        if rate != new_rate and max(rate, new_rate) // math.gcd(rate, new_rate) <= _LONGEST_PERIOD:
-            self._weights = _weights(rate, new_rate)
-            self._held = np.zeros((len(self._weights) - self._period) // 2, dtype=np.float32)
-            self._convert = self._filtered
+        taken, given = (each // math.gcd(rate, new_rate) for each in (rate, new_rate))
+        if rate == new_rate or max(taken, given) > _LONGEST_PERIOD:
+            return
+        periods_a_block = 1 if block_size % given else block_size // given
+        periods = math.gcd(periods_a_block, max(_MOST_AT_ONCE // given, 1))
+        self._weights = _weights_for(periods, rate, new_rate)
+        self._step, self._windows_a_block = periods * taken, periods_a_block // periods
+        self._held = np.zeros((len(self._weights) - self._step) // 2, dtype=np.float32)
+        self._convert = self._filtered
 
     def _filtered(self, samples: Samples, last: bool) -> Samples:
-        size = len(self._weights)
-        self._held = np.concatenate([self._held, samples, np.zeros(size * last, dtype=np.float32)])
-        if len(self._held) < size:
-            return self._held[:0]
-        windows = sliding_window_view(self._held, size)[:: self._period]
-        self._held = self._held[len(windows) * self._period :]
-        return np.asarray(np.ascontiguousarray(windows) @ self._weights).ravel()
+        size, step = len(self._weights), self._step
+        held = np.concatenate(
+            [self._held, samples, np.zeros(size, np.float32)] if last else [self._held, samples]
+        )
+        count = max((len(held) - size) // step + 1, 0)
+        if not last:
+            count -= count % self._windows_a_block
+        self._held = held[count * step :]
+        if not count:
+            return held[:0]
+        # As sliding_window_view, which takes longer than the filter itself.
+        windows = np.ndarray((count, size), np.float32, held, strides=(step * held.itemsize, held.itemsize))
+        return np.asarray(np.dot(windows.copy(), self._weights)).ravel()
