@@ -1,5 +1,10 @@
-"""An hour of a call through nulltest.live: its memory, and what it adds to its engines' time."""
+"""An hour of a call through nulltest.live: its memory, and what it adds to its engines' time.
 
+`live.py caller` measures only the caller detector: its time against Silero's, and its memory.
+"""
+
+import itertools
+import statistics
 import sys
 import time
 from typing import Any
@@ -10,6 +15,7 @@ from measuring import judged
 
 from nulltest.audio.samples import Audio, to_int16
 from nulltest.conditions.condition import find_condition
+from nulltest.conditions.signal import Signal
 from nulltest.data.conversations import compose
 from nulltest.data.sounds import choose_sounds
 from nulltest.data.standard import standard_corpus
@@ -19,6 +25,8 @@ from nulltest.run.hardware import hardware
 from nulltest.studies.config import SEED
 
 CHUNKS_A_SECOND = 50
+TIMED_S = 120
+MOST_TIMES_SILERO = 1.5
 
 
 class Timed:
@@ -67,22 +75,74 @@ def held_back_ms(audio: Audio, backend: str) -> float:
     return 1000 * max(late) / CHUNKS_A_SECOND
 
 
-def main() -> bool:
-    print(hardware())
+def conversation_in(condition: str) -> Signal:
     sounds = choose_sounds()
     (conversation,) = compose(standard_corpus(1, 6, SEED), sounds.voices, SEED).clips
-    audio = find_condition("noise_snr10").apply(conversation, sounds, SEED).audio
+    return find_condition(condition).apply(conversation, sounds, SEED)
+
+
+def both_sides(signal: Signal, rate: int) -> list[tuple[bytes, bytes]]:
+    assert signal.far_end
+    near = signal.audio.at(rate)
+    return list(zip(chunks_of(near), chunks_of(signal.far_end.at(rate, len(near))), strict=True))
+
+
+def caller_against_silero(signal: Signal, rate: int) -> list[bool]:
+    """Whole front ends take turns, a second each, so that a change in the machine's speed touches all alike."""
+    arms = [("silero", False), ("silero:8k", False), ("caller", False), ("caller", True)]
+    fronts, chunks = {arm: FrontEnd(vad=arm[0], sample_rate=rate) for arm in arms}, both_sides(signal, rate)
+    microseconds: dict[tuple[str, bool], list[float]] = {arm: [] for arm in arms}
+    for start in range(0, TIMED_S * CHUNKS_A_SECOND, CHUNKS_A_SECOND):
+        second = [chunks[index % len(chunks)] for index in range(start, start + CHUNKS_A_SECOND)]
+        for (vad, has_far_end), front in fronts.items():
+            begun = time.process_time()
+            for near, far in second:
+                front.push(near, far if has_far_end else None)
+            microseconds[vad, has_far_end].append(1e6 * (time.process_time() - begun) / CHUNKS_A_SECOND)
+    wide, narrow, without, with_far_end = (statistics.mean(microseconds[arm]) for arm in arms)
+    print(f"       at {rate} Hz a chunk takes {wide:.0f} µs with silero, and {narrow:.0f} µs with silero:8k")
+    return [
+        judged(
+            f"caller {label}: {taken:.0f} µs, or {taken / wide:.2f} and {taken / narrow:.2f} times those "
+            f"(at most {MOST_TIMES_SILERO})",
+            taken <= MOST_TIMES_SILERO * min(wide, narrow),
+        )
+        for label, taken in (("with no far end", without), ("with a far end", with_far_end))
+    ]
+
+
+def caller_for_an_hour(signal: Signal) -> list[float]:
+    """The memory in MB after each minute."""
+    front, chunks, memory = FrontEnd(vad="caller"), itertools.cycle(both_sides(signal, 16_000)), []
+    for _ in range(60):
+        for near, far in itertools.islice(chunks, 60 * CHUNKS_A_SECOND):
+            front.push(near, far)
+        memory.append(psutil.Process().memory_info().rss / 1e6)
+    return memory
+
+
+def is_flat(what: str, memory: list[float]) -> bool:
+    growth = max(memory[4:]) - memory[4]  # The two minutes of audio that it keeps are in use by the fifth.
+    return judged(
+        f"{what}: {memory[4]:.0f} MB at minute 5, and {growth:.1f} MB more by 60 (under 5)", growth < 5
+    )
+
+
+def caller() -> bool:
+    signal = conversation_in("echo_ser10")
+    met = [*caller_against_silero(signal, 8000), *caller_against_silero(signal, 16_000)]
+    return all([*met, is_flat("memory with caller and a far end", caller_for_an_hour(signal))])
+
+
+def other_engines() -> bool:
+    audio = conversation_in("noise_snr10").audio
     share, microseconds, memory = call(audio, "gtcrn", 60)
-    # The two minutes of audio that it keeps are in use by the fifth.
-    growth = max(memory[4:]) - memory[4]
     met = [
         judged(
             f"GTCRN and Silero: it adds {100 * share:.1f}%, or {microseconds:.0f} µs a chunk (under 10%)",
             share < 0.1,
         ),
-        judged(
-            f"memory: {memory[4]:.0f} MB at minute 5, and {growth:.1f} MB more by 60 (under 5)", growth < 5
-        ),
+        is_flat("memory", memory),
     ]
     share, microseconds, _ = call(audio, "raw", 10)
     met.append(
@@ -98,4 +158,7 @@ def main() -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    print(hardware())
+    parts = [caller] if sys.argv[1:] == ["caller"] else [other_engines, caller]
+    results = [part() for part in parts]
+    sys.exit(not all(results))

@@ -11,6 +11,7 @@ from scipy.signal import correlate
 from nulltest.audio.samples import Audio, to_int16
 
 AGENT_RATE, ECHO_S, ECHO_GAIN = 24_000, 0.1, 0.4
+BARGE_IN_S = 7
 
 
 class Line:
@@ -52,6 +53,19 @@ class Line:
 def hum(seconds, rate, seed=0):
     """Noise that any line carries whole."""
     return Audio(np.random.default_rng(seed).normal(0, 0.1, round(4000 * seconds)), 4000).at(rate)
+
+
+def talk_over(corpus):
+    """A line on which a caller speaks from `BARGE_IN_S` on, and 12 s of another voice for the agent."""
+
+    def speech(speaker, seconds):
+        clips = [clip for clip in corpus.clips if clip.speaker == speaker]
+        spoken = [clip.load().samples[start:end] for clip in clips for start, end in clip.labels.speech]
+        return Audio(np.resize(np.concatenate(spoken), seconds * 16_000), 16_000).at(8000)
+
+    caller, agent = sorted({clip.speaker for clip in corpus.clips})[:2]
+    near = Audio(np.pad(speech(caller, 3).samples, (8000 * BARGE_IN_S, 0)), 8000)
+    return Line(near), speech(agent, 12).at(AGENT_RATE)
 
 
 def echo_delays(detector):

@@ -9,6 +9,7 @@ import av
 import numpy as np
 import pytest
 import soundfile
+from fixtures.far_end_engines import Records
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FAULTS, engine, noisy_call
@@ -232,3 +233,24 @@ def test_no_second_front_end_is_made_of_an_object_that_a_module_holds(monkeypatc
     monkeypatch.syspath_prepend(Path.cwd())
     assert FrontEnd(vad="held_detector:shared").another() is None
     assert FrontEnd(vad="held_detector:Deaf").another() is not None
+
+
+@pytest.mark.parametrize(("backend", "rate"), [("raw", 8000), ("wiener@0.5", 16_000), ("raw", 24_000)])
+@settings(max_examples=5)
+@given(
+    st.lists(st.sampled_from([0, 1, 160, 511]) | st.integers(1, 50_000), max_size=4), st.integers(100, 5000)
+)
+def test_a_detector_gets_the_far_end_in_line_however_it_is_chunked(backend, rate, sizes, one_more):
+    near, detector = CALL.at(rate, 2 * rate + 7), Records()
+    far = Audio(CALL.samples[20_000:].copy(), 16_000).at(rate, len(near))
+    far.samples[: rate // 2] = far.samples[rate : 3 * rate // 2] = 0
+    front, start = FrontEnd(backend, detector, recognizer_backend=f"{FAULTS}:Delays", sample_rate=rate), 0
+    lengths = itertools.cycle([*sizes, one_more])
+    while start < len(near):
+        part = slice(start, start + next(lengths))
+        start = part.stop
+        front.push(near.samples[part], far.samples[part] if far.samples[part].any() else None)
+    front.flush()
+    expected = far.at(8000).samples
+    assert len(detector.far_blocks) == -(-len(expected) // 256)
+    assert np.allclose(np.concatenate(detector.far_blocks)[: len(expected) - 1], expected[:-1], atol=2e-6)

@@ -187,10 +187,10 @@ def test_the_livekit_recipe_of_the_manual_leaves_the_rooms_audio_raw(monkeypatch
         return has_gain_control
 
     async def run():
-        names = {"stt": None, "agent": None, "room": None}
+        names = dict.fromkeys(("stt", "llm", "tts", "agent", "room"))
         await eval(compile(recipe, "live.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
         return [await processes_audio(each) for each in (room_io.RoomOptions(), started["room_options"])]
 
-    engine("backend", "gtcrn")
+    engine("detector", "caller")
     monkeypatch.setattr(AgentSession, "start", start)
     assert asyncio.run(run()) == [True, False]

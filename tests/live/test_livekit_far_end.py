@@ -6,7 +6,17 @@ import time
 import numpy as np
 import pytest
 from fixtures.far_end_engines import Records
-from phone_line import AGENT_RATE, ECHO_S, Line, echo_delays, hum, run_on_a_quick_clock, seconds_of_sound
+from phone_line import (
+    AGENT_RATE,
+    BARGE_IN_S,
+    ECHO_S,
+    Line,
+    echo_delays,
+    hum,
+    run_on_a_quick_clock,
+    seconds_of_sound,
+    talk_over,
+)
 
 from nulltest import InputError
 from nulltest.audio.samples import to_int16
@@ -97,12 +107,13 @@ def session_with(vad):
     return AgentSession(vad=vad, turn_handling=handling, aec_warmup_duration=None)
 
 
-async def started(detector, line, output, greeting, rate=24_000):
+async def started(detector, line, output, greeting, rate=24_000, has_far_end=True):
     from nulltest.live.livekit import FrontEndVAD
 
     vad = FrontEndVAD(lambda: FrontEnd(vad=detector))
     session = session_with(vad)
-    vad.hear_far_end(session)
+    if has_far_end:
+        vad.hear_far_end(session)
     session.input.audio, session.output.audio = input_from(line, rate), output
     await session.start(greeter(greeting))
     return session
@@ -208,3 +219,19 @@ def test_one_sessions_agent_never_reaches_anothers_detector():
         vad.hear_far_end(session_with(vad))
 
     run_on_a_quick_clock(run())
+
+
+@pytest.mark.parametrize("rate", [8000, 16_000])
+def test_a_caller_interrupts_and_the_agents_echo_does_not(standard, rate):
+    async def interrupted_at(has_far_end, seconds):
+        (line, reply), moments = talk_over(standard), []
+        session = await started("caller", line, output_onto(line), reply, rate, has_far_end)
+        session.on("agent_state_changed", lambda event: moments.append((event.old_state, line.now())))
+        await asyncio.sleep(seconds)
+        stops = [moment for state, moment in moments if state == "speaking"]
+        await session.aclose()
+        return stops
+
+    found = run_on_a_quick_clock(interrupted_at(True, BARGE_IN_S + 2))
+    assert found == [pytest.approx(BARGE_IN_S + 1, abs=1)]
+    assert run_on_a_quick_clock(interrupted_at(False, 3)), "This echo is no test of the far end."

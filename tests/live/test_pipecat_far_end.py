@@ -1,14 +1,29 @@
 """The far end in a real Pipecat pipeline, whose output transport plays onto a line with echo."""
 
 import asyncio
+import re
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from fixtures.far_end_engines import Records
-from phone_line import AGENT_RATE, ECHO_S, Line, echo_delays, hum, run_on_a_quick_clock, seconds_of_sound
+from phone_line import (
+    AGENT_RATE,
+    BARGE_IN_S,
+    ECHO_S,
+    Line,
+    echo_delays,
+    hum,
+    run_on_a_quick_clock,
+    seconds_of_sound,
+    talk_over,
+)
+from support import ROOT, noisy_call
 
 from nulltest.audio.samples import to_int16
 from nulltest.live import FrontEnd
+from nulltest.live.file import FrontEndFile
 
 
 def output_onto(line, queue_s):
@@ -101,3 +116,68 @@ def test_each_participants_detector_gets_what_was_played_before_its_echo(rate, q
         delays = echo_delays(detector)
         assert len(delays) >= 8 and delays == [pytest.approx(ECHO_S - 0.03, abs=0.04)] * len(delays)
         assert seconds_of_sound(detector.far_blocks) == pytest.approx(2.6, abs=0.2)
+
+
+def test_an_echo_canceller_gets_it_too():
+    from nulltest.live.pipecat import FrontEndProcessor
+
+    def echo_left(has_far_end):
+        async def run():
+            line = Line()
+            front_end = FrontEndProcessor(FrontEnd("echo-canceller", vad=detector))
+            far_end = [front_end.far_end()] if has_far_end else []
+            script = {0.2: said(hum(4, AGENT_RATE))}
+            await call([front_end, output_onto(line, 0.04), *far_end], line, script, 4, 8000)
+
+        detector = Records()
+        run_on_a_quick_clock(run())
+        return np.std(detector.blocks[-30:-5])
+
+    assert echo_left(True) < 0.2 * echo_left(False)
+
+
+def pipeline_of_the_manual(line, has_far_end):
+    from pipecat.pipeline.pipeline import Pipeline
+    from pipecat.processors.aggregators import llm_response_universal as aggregators
+    from pipecat.processors.aggregators.llm_context import LLMContext
+    from pipecat.processors.filters.identity_filter import IdentityFilter
+    from pipecat.turns.user_turn_strategies import UserTurnStrategies
+
+    (recipe,) = re.findall(
+        r"```python\n(from nulltest.live.pipecat.*?)```", (ROOT / "docs/live.md").read_text(), re.S
+    )
+    names = {name: IdentityFilter() for name in ("stt", "llm", "tts")} | {
+        "transport": SimpleNamespace(input=IdentityFilter, output=lambda: output_onto(line, 0)),
+        "context": LLMContext(),
+        **{each.__name__: each for each in (FrontEnd, Pipeline, UserTurnStrategies)},
+        **vars(aggregators),
+    }
+    exec(recipe if has_far_end else recipe.replace("front_end.far_end(),", ""), names)
+    return names["pipeline"]
+
+
+def test_with_the_manuals_pipeline_a_caller_interrupts_and_the_agents_echo_does_not(standard):
+    async def interruptions(has_far_end, seconds):
+        line, reply = talk_over(standard)
+        return await call(
+            [pipeline_of_the_manual(line, has_far_end)], line, {0.5: said(reply)}, seconds, 8000
+        )
+
+    found = run_on_a_quick_clock(interruptions(True, BARGE_IN_S + 2))
+    assert found == [pytest.approx(BARGE_IN_S + 1, abs=1)]
+    assert run_on_a_quick_clock(interruptions(False, 3)), "This echo is no test of the far end."
+
+
+@pytest.mark.parametrize("rate", [16_000, 24_000, 44_100])
+def test_a_tuned_file_with_the_caller_detector_hears_a_caller_with_no_far_end(standard, rate):
+    from nulltest.live.pipecat import FrontEndProcessor
+
+    async def run():
+        from pipecat.turns.user_turn_processor import UserTurnProcessor
+
+        front_end = FrontEndProcessor(FrontEnd.from_file("front-end.yaml"))
+        return await call([front_end, UserTurnProcessor()], Line(noisy_call()), {}, 2, rate)
+
+    Path("front-end.yaml").write_text(FrontEndFile(vad="caller", endpointer="pipecat:vad").text())
+    found = run_on_a_quick_clock(run())
+    assert found == [pytest.approx(1.25, abs=0.75)]

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 from fake_service import KEY
-from support import DEMO, FAULTS, OFFLINE, calls_of, files_of, lacking, rows_of
+from support import DEMO, FAULTS, FIXTURES, OFFLINE, calls_of, files_of, lacking, rows_of
 
 from nulltest import InputError, run_matrix, run_turns, run_vad
 from nulltest.base.hashes import file_digest
@@ -281,7 +281,8 @@ def test_a_detector_with_state_starts_its_files_again_when_its_worker_is_shut_do
 def test_turns_with_a_built_in_model_that_the_workers_never_had(cluster):
     cluster.have(1)
     options = {"corpus": DEMO, "noise": DEMO / "noise", "compose": True, "speakers": 1, "clips": 2}
-    options |= {"vad": "silero:faster-whisper", "stt": "hears.yaml", "endpointers": "pipecat:vad"}
+    options |= {"vad": ["silero:faster-whisper", f"{FIXTURES}/far_end_engines.py:Subtracts"]}
+    options |= {"stt": "hears.yaml", "endpointers": "pipecat:vad"}
     options |= {"conditions": "clean", "backends": "raw"}
     run_turns(**options, cluster=cluster.address)
     locally(run_turns, **options)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nulltest.audio.samples import Audio
 from nulltest.engines.detecting import detect
 from nulltest.engines.far_end import with_far_end
@@ -82,8 +84,10 @@ def call_detector(
 ) -> Scores:
     """`hear(detector, audio, *more)` in a worker, with the far end beside the audio if the detector takes one."""
     if detector.takes_far_end:
-        return session.call(worker, detector, audio.seconds, with_far_end, far_end, hear, audio, *more)
-    return session.call(worker, detector, audio.seconds, hear, audio, *more)
+        found = session.call(worker, detector, audio.seconds, with_far_end, far_end, hear, audio, *more)
+    else:
+        found = session.call(worker, detector, audio.seconds, hear, audio, *more)
+    return np.asarray(found)
 
 
 def is_stored(session: Session, listener: Engine, heard_digest: str, seconds: float) -> bool:
