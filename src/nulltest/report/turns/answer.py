@@ -76,6 +76,7 @@ class _Advice:
         self._baseline, self._chosen = self._choice.baseline, self._choice.chosen
         self._today = self._labels.setup(self._baseline)
         self._quiet = quiet_line(summary.conditions)
+        self._overall = f" over the {len(summary.conditions)} conditions" if summary.conditions[1:] else ""
         faults = (_Fault(name, cell) for cell in self._by_condition(self._chosen) for name in _FAULTS)
         self._worst = max(faults, key=lambda fault: fault.gravity)
 
@@ -114,9 +115,7 @@ class _Advice:
         if rival is None or change is None:
             return f"Nothing was compared with {today}, so there is no choice to make."
         name = self._labels.setup(rival)
-        made = _difference(change)
-        if len(self._summary.conditions) > 1:
-            made += f" over the {len(self._summary.conditions)} conditions"
+        made = _difference(change) + self._overall
         if self._choice.switches:
             assert change.delta_interval
             most, least = (percent(-end, ".0f") for end in change.delta_interval)
@@ -183,7 +182,7 @@ class _Advice:
             if _is(against_baseline(self._chosen, name), "better")
         ]
         if gains:
-            yield "What gets better: ", *_listed(gains), "."
+            yield f"What gets better{self._overall}: ", *_listed(gains), "."
 
     def _losses(self) -> Iterator[str]:
         cells = self._by_condition(self._chosen)
@@ -209,7 +208,8 @@ class _Advice:
         cell = next((each for each in cells if each.condition == self._quiet), cells[0])
         faults: list[list[Span]] = []
         for name, said in _FAULTS.items():
-            if cell.figures[name].value is not None:
+            share = cell.figures[name].value
+            if share or (share == 0 and name != TurnFigure.NEVER_ENDS):
                 before, after = said.split("{}")
                 faults.append([before, _audible(cell, name), after])
         if faults:
@@ -223,7 +223,7 @@ class _Advice:
             return
         unit, words = self._summary.unit, own.errors.wer_ref_words or 0
         said = (
-            f"In what {self._labels.setup(own)} lets through, {own.stt} makes "
+            f"In what {self._labels.setup(own)} lets through{self._overall}, {own.stt} makes "
             f"{percent(own.judged_wer, '.0f')} errors in 100 {unit}s"
         )
         if self._choice.switches and today:
