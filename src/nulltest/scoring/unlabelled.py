@@ -19,7 +19,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from nulltest.scoring.frames import LABEL_RATE, Spans, covered_before, intersection, union
-from nulltest.scoring.turns import COLLAR, PATIENCE, Clock, Openings
+from nulltest.scoring.turns import COLLAR, PATIENCE, Clock, Openings, outside
 from nulltest.scoring.verdicts import Values
 
 Span = tuple[int, int]
@@ -41,9 +41,8 @@ def bridged(spans: Spans, gap: int) -> Spans:
     return union([*spans, *pauses])
 
 
-def outside(spans: Spans, length: int) -> Spans:
-    edges = [0, *(edge for span in spans for edge in span), length]
-    return intersection(union(zip(edges[::2], edges[1::2], strict=True)), ((0, length),))
+def size_of(spans: Spans) -> int:
+    return sum(end - start for start, end in spans)
 
 
 def overlaps(spans: Spans, others: Spans) -> list[bool]:

@@ -64,7 +64,8 @@ def labelled(corpus: Corpus) -> Corpus:
     if not clips:
         problem = (
             f"{corpus.name}: no recording has speech labels that can be used. Put RTTM, TextGrid, CTM, .scv or "
-            "Audacity label files beside the audio, or name their folder with --labels."
+            "Audacity label files beside the audio, or name their folder with --labels. With no labels at all, "
+            "`nulltest turns` can still diagnose calls."
         )
         raise InputError("\n".join([problem, *corpus.notes]))
     oddities = {

@@ -1,17 +1,19 @@
 """What a diagnosis found: the largest fault, its likely cause, and the next command."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from nulltest.report.diagnosis import commands, verdict
 from nulltest.report.diagnosis.measured import example, measured, suspected
 from nulltest.report.diagnosis.names import CAUSES, in_percent, setup_names, some_calls
 from nulltest.report.document import Answer, Command, Text, with_code
-from nulltest.report.formatting import counted
+from nulltest.report.formatting import counted, listed
 from nulltest.report.wording import not_run
 from nulltest.results.diagnosis.figures import LONG_WAIT_S
 from nulltest.results.diagnosis.findings import Fault, Measure, share_of
 from nulltest.results.diagnosis.marks import ENOUGH_MARKS
 from nulltest.results.diagnosis.summary import DiagnosisSummary
+from nulltest.scoring.causes import Cause
 
 _FAULTS: dict[Measure, str] = {
     "interrupted": "your agent would stop talking in {} of its replies",
@@ -22,12 +24,30 @@ _FAULTS: dict[Measure, str] = {
 _FEW_DISPUTES = 5  # So few cannot give a verdict, however they are marked.
 
 
+class _Remedy(NamedTuple):
+    what: str
+    key: str
+    name: str
+
+
+_CALLER = _Remedy("a detector that listens for the caller alone", "vad", "caller")
+_REMEDIES: dict[Cause, list[_Remedy]] = {
+    "voices": [_CALLER],
+    "echo": [_CALLER, _Remedy("an echo canceller before the detector", "backends", "echo-canceller")],
+    "noise": [_CALLER, _Remedy("a noise suppressor before the detector", "backends", "gtcrn")],
+    "quiet": [
+        _Remedy("an endpointer that sets no least volume", "endpointers", "livekit"),
+        _Remedy("a detector that listens for any speech", "vad", "silero"),
+    ],
+}
+
+
 def answer(summary: DiagnosisSummary) -> Answer:
     totals = summary.totals
     absent = not_run([*summary.backends, *summary.detectors, *summary.endpointers])
     if not totals.calls:
         return Answer("Nothing was measured, as an engine failed on every call.", absent)
-    if 2 * totals.swapped > totals.calls or 2 * totals.silent_caller > totals.calls:
+    if 2 * totals.swapped >= totals.calls or 2 * totals.silent_caller > totals.calls:
         return _wrong_channels(summary)
     if summary.comparisons:
         *settled, following = verdict.points(summary)
@@ -38,16 +58,27 @@ def answer(summary: DiagnosisSummary) -> Answer:
 
 
 def _headline(summary: DiagnosisSummary) -> str:
-    totals, fault = summary.totals, summary.fault
+    totals = summary.totals
+    found = _fault(summary, summary.fault) if summary.fault else _no_fault(summary)
     if 2 * totals.silent_agent > totals.calls:
-        lead = f"The agent's channel is silent in {some_calls(totals.silent_agent, totals.calls)}."
-        return f"{lead} {_fault(summary, fault)}" if fault else f"{lead} The caller's shows no large fault."
-    if fault:
-        return _fault(summary, fault)
+        return f"The agent's channel is silent in {some_calls(totals.silent_agent, totals.calls)}. {found}"
+    if summary.channels in ("mono", "identical"):
+        what = "have one channel" if summary.channels == "mono" else "hold the same sound on both channels"
+        if summary.fault:
+            found = f"If they hold the caller's side alone: {found[0].lower()}{found[1:]}"
+        return f"These recordings {what}, so the agent cannot be told from the caller. {found}"
+    return found
+
+
+def _no_fault(summary: DiagnosisSummary) -> str:
+    totals = summary.totals
     these = "this call" if totals.calls == 1 else f"these {totals.calls:,} calls"
     if not totals.calls_with_agent:
         return f"No large fault shows in {these}, but interruptions cannot be counted without the agent's channel."
-    return f"No large fault shows in {these}: your agent would seldom be interrupted, and would hear its callers."
+    despite = (
+        f", despite {listed(CAUSES[each.cause] for each in summary.findings)}" if summary.findings else ""
+    )
+    return f"No large fault shows in {these}{despite}: your agent would seldom stop talking or miss a caller."
 
 
 def _fault(summary: DiagnosisSummary, fault: Fault) -> str:
@@ -73,7 +104,10 @@ def _wrong_channels(summary: DiagnosisSummary) -> Answer:
             f"The channels look swapped in {some_calls(totals.swapped, totals.calls)}, "
             "so these figures may be of your agent and not your callers."
         )
-        why = "The channel that was given as the caller's opens with a long greeting, before the other has spoken."
+        why = (
+            "The channel that was given as the caller's behaves like an agent: it has no background, and it "
+            "opens the call or is talked over throughout."
+        )
     command = commands.swapped(summary)
     points: list[Text] = [(f"{why} To take them the other way round, run: ", command) if command else why]
     if totals.swapped:
@@ -87,10 +121,9 @@ def _wrong_channels(summary: DiagnosisSummary) -> Answer:
 def _channel_points(summary: DiagnosisSummary) -> Iterator[Text]:
     totals = summary.totals
     if summary.channels in ("mono", "identical"):
-        what = "have one channel" if summary.channels == "mono" else "hold the same sound on both channels"
         yield (
-            f"These recordings {what}, so nothing says when the agent speaks. If its voice is in them, it is taken "
-            "for the caller's. To count interruptions, record the caller and the agent on a channel each."
+            "If the agent's voice is in the recordings, it is taken for the caller's. To count interruptions, "
+            "record the caller and the agent on a channel each."
         )
     if totals.silent_agent:
         yield (
@@ -102,7 +135,7 @@ def _channel_points(summary: DiagnosisSummary) -> Iterator[Text]:
     if totals.swapped:
         yield (
             f"The channels look swapped in {_those(summary, 'swapped', totals.swapped)}: there the caller's channel "
-            "opens with the greeting. Those calls are in the figures. The report lists them, for you to move out."
+            "behaves like an agent. They are still in the figures, so move them to a folder of their own."
         )
 
 
@@ -142,40 +175,16 @@ def _next(summary: DiagnosisSummary) -> Text:
     if summary.fault:
         return _something_else(summary, summary.fault)
     return (
+        "Whether it cuts callers off in their pauses is measured only on calls with speech labels. "
         "To see what a voice in the caller's room would do to your agent, run: ",
         commands.elsewhere(summary, "what-if", conditions=["--condition", "room_talker_snr12"]),
     )
 
 
 def _something_else(summary: DiagnosisSummary, fault: Fault) -> Text:
-    """No set-up here does any better, so the next step is another one."""
-    given = summary.arguments or {}
-    if all(each.id != "caller" for each in summary.detectors):
-        detectors = [*given.get("vad", ["--vad", "silero"]), "--vad", "caller"]
-        return (
-            "Next, try a detector that listens for the caller alone: ",
-            commands.again(summary, vad=detectors, marks=[]),
-        )
-    if fault.measure == "unheard":
-        why, key, words = (
-            "an endpointer that sets no least volume",
-            "endpointers",
-            ["--endpointer", "livekit"],
-        )
-        if all(each.id != "livekit" for each in summary.endpointers):
-            return (
-                f"Next, try {why}: ",
-                commands.again(summary, **{key: [*given.get(key, []), *words]}, marks=[]),
-            )
-        detectors = [*given.get("vad", ["--vad", "silero"]), "--vad", "ten"]
-        return ("Next, try another detector: ", commands.again(summary, vad=detectors, marks=[]))
-    what, backend = (
-        ("an echo canceller", "echo-canceller") if fault.cause == "echo" else ("a noise suppressor", "gtcrn")
-    )
-    if fault.cause and all(each.id != backend for each in summary.backends):
-        backends = [*given.get("backends", []), "--backend", backend]
-        return (
-            f"Next, try {what} before the detector: ",
-            commands.again(summary, backends=backends, marks=[]),
-        )
+    """No set-up here does any better, so the next step is one that has not been tried."""
+    tried = {each.id for each in [*summary.detectors, *summary.backends, *summary.endpointers]}
+    for remedy in _REMEDIES[fault.cause or ("quiet" if fault.measure == "unheard" else "voices")]:
+        if remedy.name not in tried:
+            return (f"Next, try {remedy.what}: ", commands.adding(summary, remedy.key, remedy.name))
     return f"The set-ups here all do much the same. Open {commands.page_path(summary)} to hear those moments."

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
+from nulltest.base.options import flag
 from nulltest.report.document import Command
 from nulltest.results.diagnosis.summary import DiagnosisSummary
 from nulltest.results.folder import PAGE
@@ -21,6 +22,14 @@ def with_marks(summary: DiagnosisSummary) -> str:
 def again(summary: DiagnosisSummary, **changes: Sequence[str]) -> Command:
     """This run's command, with the words for some of its keys replaced."""
     return _command("turns", {**_arguments(summary), **changes})
+
+
+def adding(summary: DiagnosisSummary, key: str, name: str) -> Command:
+    """With one more detector, endpointer or enhancer. Naming one replaces the defaults, so they are named too."""
+    option = flag((key,))
+    defaults = {"vad": summary.detectors, "endpointers": summary.endpointers}.get(key, [])
+    present = _arguments(summary).get(key) or [word for each in defaults for word in (option, each.id)]
+    return again(summary, **{key: [*present, option, name]}, marks=[])
 
 
 def tune(summary: DiagnosisSummary) -> Command:
@@ -46,8 +55,8 @@ def swapped(summary: DiagnosisSummary) -> Command | None:
 
 
 def with_agent(summary: DiagnosisSummary) -> Command:
-    other = "0" if _arguments(summary).get("channel", [""])[-1] == "1" else "1"
-    return again(summary, agent_channel=["--agent-channel", other], marks=[])
+    channel = _arguments(summary).get("channel", ["--channel", "0"])
+    return again(summary, channel=[*channel, "--agent-channel", "0" if channel[-1] == "1" else "1"], marks=[])
 
 
 def page_path(summary: DiagnosisSummary) -> str:

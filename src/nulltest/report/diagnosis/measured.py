@@ -12,9 +12,8 @@ from nulltest.report.diagnosis.names import (
     some_calls,
 )
 from nulltest.report.document import Audible, Moments, Span, Text
-from nulltest.report.formatting import counted
 from nulltest.results.diagnosis.figures import LONG_WAIT_S, SetupFigures
-from nulltest.results.diagnosis.findings import Finding
+from nulltest.results.diagnosis.findings import Finding, Measure
 from nulltest.results.diagnosis.summary import DiagnosisSummary
 from nulltest.results.timelines.records import MomentKind
 from nulltest.scoring.causes import QUIET_DBFS
@@ -22,33 +21,36 @@ from nulltest.scoring.causes import QUIET_DBFS
 _MOST_NAMED = 4  # Set-ups in a sentence. The report's table has them all.
 
 
-def measured(summary: DiagnosisSummary) -> Iterator[Text]:
+def measured(summary: DiagnosisSummary) -> list[Text]:
+    """The largest fault's figure is the first."""
+    points = dict(_measured(summary))
+    largest = summary.fault.measure if summary.fault else None
+    return [points[measure] for measure in sorted(points, key=lambda measure: measure != largest)]
+
+
+def _measured(summary: DiagnosisSummary) -> Iterator[tuple[Measure, Text]]:
     first = summary.results[0]
     if first.interrupted.whole:
-        yield (
-            f"Measured: of its {first.interrupted.whole:,.0f} replies, the agent would stop in ",
-            *_each(summary, lambda own: f"{own.interrupted.part:,.0f}", MomentKind.INTERRUPTION),
-            ". That includes any in which the caller really spoke.",
-        )
+        stops = _each(summary, lambda own: f"{own.interrupted.part:,.0f}", MomentKind.INTERRUPTION)
+        opening = f"Measured: of its {first.interrupted.whole:,.0f} replies, the agent would stop in "
+        yield "interrupted", (opening, *stops, ". That includes any in which the caller really spoke.")
     else:
+        shares = _each(summary, lambda own: in_percent(own.open))
         yield (
-            "Measured: the share of the recordings that is taken for the caller speaking is ",
-            *_each(summary, lambda own: in_percent(own.open)),
-            ".",
+            "open",
+            ("Measured: the share of the time that is taken for the caller speaking is ", *shares, "."),
         )
     if any(each.long_waits.part for each in summary.results):
+        waits = _each(summary, lambda own: f"{out_of(own.long_waits)} turns", MomentKind.WAIT)
         yield (
-            f"Measured: after the caller stopped, the turn stayed open for over {LONG_WAIT_S:g} s in ",
-            *_each(summary, lambda own: f"{out_of(own.long_waits)} turns", MomentKind.WAIT),
-            ".",
+            "long waits",
+            (f"Measured: the caller would wait over {LONG_WAIT_S:g} s for the turn to end in ", *waits, "."),
         )
     if any(each.unheard.part for each in summary.results):
+        misses = _each(summary, lambda own: f"{own.unheard.part:,.0f}", MomentKind.UNHEARD)
         where = " between replies" if first.interrupted.whole else ""
-        yield (
-            f"Measured: a voice stands out {counted(round(first.unheard.whole), 'time')}{where}. It went unheard ",
-            *_each(summary, lambda own: counted(round(own.unheard.part), "time"), MomentKind.UNHEARD),
-            ".",
-        )
+        opening = f"Measured: of {first.unheard.whole:,.0f} utterances that stand out{where}, the agent would not hear "
+        yield "unheard", (opening, *misses, ".")
 
 
 def _each(

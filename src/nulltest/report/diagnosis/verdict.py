@@ -49,8 +49,9 @@ def points(summary: DiagnosisSummary) -> Iterator[Text]:
         f"disagree: {best.callers:,} the caller, {best.others:,} not the caller{unsure}."
     )
     per_reply = "replies" if summary.totals.calls_with_agent else "turns"
-    yield f"False interruptions with {rival}: {difference(best.false_interruptions, per_reply)}."
-    yield f"Caller's speech missed by {rival}: {difference(best.missed, 'turns')}."
+    if best.callers or best.others:
+        yield f"False interruptions with {rival}: {difference(best.false_interruptions, per_reply)}."
+        yield f"Times that {rival} would not hear the caller: {difference(best.missed, 'turns')}."
     if best.overall.interval:
         yield (
             f"The ranges are 95% intervals. The verdict counts a missed caller as {MISS_WEIGHT} false interruptions."

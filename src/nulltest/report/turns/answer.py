@@ -55,7 +55,7 @@ def answer(summary: TurnSummary) -> Answer:
         if not backend.streamed
     ]
     points += not_run([*summary.detectors, *summary.backends, *summary.endpointers, *summary.recognizers])
-    headline = " ".join([*in_labels(summary.corpus), headline])
+    headline = " ".join([*in_labels(summary.corpus), *(summary.corpus.warnings or ()), headline])
     return Answer(f"On synthetic speech. {headline}" if summary.corpus.synthetic else headline, points)
 
 

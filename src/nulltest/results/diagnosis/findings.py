@@ -64,7 +64,8 @@ def largest_fault(first: SetupFigures, findings: Sequence[Finding]) -> Fault | N
         suspects = [
             each for each in findings if each.cause in rule.causes and _is_notable(rule, each.figures)
         ]
-        if not (suspects or _is_notable(rule, first)):
+        # Without a cause, a detector that is open for long may only be hearing both parties, or a monologue.
+        if not (suspects or (measure != "open" and _is_notable(rule, first))):
             continue
         likeliest = max(suspects, key=lambda each: rule.share(each.figures).part, default=None)
         size = rule.share(first).part
@@ -72,7 +73,7 @@ def largest_fault(first: SetupFigures, findings: Sequence[Finding]) -> Fault | N
             explained = rule.share(likeliest.figures).part
             if not _is_notable(rule, first):
                 size = explained
-            elif len(suspects) == 1 and explained < size / 4:
+            elif measure != "open" and len(suspects) == 1 and explained < size / 4:
                 likeliest = None
         faults.append((rule.weight * size, Fault(measure, likeliest.cause if likeliest else None)))
     return max(faults, key=lambda each: each[0])[1] if faults else None

@@ -1,7 +1,7 @@
 """The file of a listener's marks: as the page gets it, and as it comes back."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import msgspec
@@ -22,10 +22,10 @@ def blank_marks(calls: Sequence[CallRow], setups: Sequence[Setup], seed: int) ->
     return Marks(
         nulltest="marks",
         format_version=MARKS_VERSION,
-        calls=digest(sorted(call.audio for call in calls))[:_HASH_LENGTH],
+        calls=_hash(sorted(call.audio for call in calls)),
         setups=list(setups),
         seed=seed,
-        sample=digest([moment.id for moment in fair_order(calls, seed)])[:_HASH_LENGTH],
+        sample=_hash([moment.id for moment in fair_order(calls, seed)]),
         marks={},
     )
 
@@ -55,22 +55,29 @@ def read_marks(path: Path) -> Marks:
     return marks
 
 
+def check_calls(path: Path, marks: Marks, audio: Collection[str]) -> None:
+    """Marks are a fair sample only of the calls that they were drawn from, so any others are refused."""
+    if marks.calls == _hash(sorted(audio)):
+        return
+    if {name.partition("@")[0] for name in marks.marks}.isdisjoint(audio):
+        raise InputError(
+            f"{path}: was marked on other calls: none of its moments is in this audio. Give the same "
+            "--corpus, --channel and --agent-channel as when you marked, or mark these calls' page."
+        )
+    raise InputError(
+        f"{path}: was marked on a different set of calls: some were added, removed or changed since. "
+        "Give the same calls as when you marked, or run without --marks and mark the new page."
+    )
+
+
 def check_marks(
     path: Path, marks: Marks, calls: Sequence[CallRow], setups: Sequence[Setup], seed: int
 ) -> None:
-    """Marks are a fair sample only of the moments that they were drawn from, so any others are refused."""
+    """Refuses marks that are not of these very disputes."""
+    check_calls(path, marks, [call.audio for call in calls])
     expected = blank_marks(calls, setups, seed)
-    if marks.calls != expected.calls:
-        marked = {name.partition("@")[0] for name in marks.marks}
-        if not marked & {call.audio for call in calls}:
-            raise InputError(
-                f"{path}: was marked on other calls: none of its moments is in this audio. Give the same "
-                "--corpus, --channel and --agent-channel as when you marked, or mark these calls' page."
-            )
-        raise InputError(
-            f"{path}: was marked on a different set of calls: some were added, removed or changed since. "
-            "Give the same calls as when you marked, or run without --marks and mark the new page."
-        )
+    if marks.sample != expected.sample and (failed := next((call for call in calls if call.failed), None)):
+        raise InputError(f"{path}: cannot be used, as {failed.failed} failed on {failed.id}: {failed.reason}")
     if marks.setups != expected.setups and marks.sample != expected.sample:
         raise InputError(
             f"{path}: settles the disputes between {_named(marks.setups)}, and this run has "
@@ -87,6 +94,10 @@ def check_marks(
         raise InputError(
             f"{path}: '{min(strange)[:60]}' is no disputed moment of these calls. Save the file again from the page."
         )
+
+
+def _hash(names: Sequence[str]) -> str:
+    return digest(names)[:_HASH_LENGTH]
 
 
 def _named(setups: Sequence[Setup]) -> str:

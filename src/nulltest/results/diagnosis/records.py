@@ -12,12 +12,12 @@ from nulltest.results.reading import read_rows, read_run
 from nulltest.results.records import EngineRecord, Run, TimedRecord
 from nulltest.results.turns.record import EndpointerRecord
 from nulltest.scoring.causes import Cause
+from nulltest.scoring.parties import ChannelFault
 
 CALL_ROWS, DIAGNOSIS = "calls.jsonl", "diagnosis.json"
 
 Stretches: TypeAlias = list[tuple[float, float]]
 Channels: TypeAlias = Literal["two", "mono", "identical", "agent not given"]
-ChannelFault: TypeAlias = Literal["swapped", "silent agent", "silent caller"]
 Mark: TypeAlias = Literal["caller", "not the caller", "cannot tell"]
 
 

@@ -130,20 +130,30 @@ class _Trial:
         }
 
     def expected(self, amounts: _Amounts) -> list[float]:
-        """For each call, with its unmarked moments taken to be like the marked ones of their kind."""
+        """For each call. Its unmarked moments are taken to be like the marked ones of their kind.
+
+        A mark's departure from those is scaled up by the moments that it stands for. That leaves the total as it
+        is, and shows how much callers differ: a detector that loses a caller loses all of their moments.
+        """
         kinds = self.kinds(amounts)
         shares = dict(zip(kinds, caller_shares(list(kinds.values())), strict=True))
 
         def amount(stake: _Stake, mark: Mark | None) -> float:
-            share = 1 if mark == "caller" else 0 if mark == "not the caller" else shares[stake]
-            return share * kinds[stake].if_caller + (1 - share) * kinds[stake].if_not
+            kind, share = kinds[stake], shares[stake]
+            if mark in ("caller", "not the caller"):
+                share += ((mark == "caller") - share) * kind.moments / (kind.callers + kind.others)
+            return share * kind.if_caller + (1 - share) * kind.if_not
 
         return [sum(amount(*moment) for moment in moments) for moments in self.by_call]
 
     def turns(self) -> list[float]:
         """For each call, about how many turns the caller takes: those that both hear, and those that one misses."""
-        missed = self.expected(lambda stake: (abs(stake.missed), 0))
-        return [call.shared_turns[self.rival] + more for call, more in zip(self.calls, missed, strict=True)]
+        kinds = self.kinds(lambda _: (0, 0))
+        shares = dict(zip(kinds, caller_shares(list(kinds.values())), strict=True))
+        return [
+            call.shared_turns[self.rival] + sum(shares[stake] for stake, _ in moments if stake.missed)
+            for call, moments in zip(self.calls, self.by_call, strict=True)
+        ]
 
     def change(self, amounts: _Amounts, wholes: Sequence[float], unit: int = 1) -> Change:
         """The amounts are whole numbers, of which `unit` make one fault."""

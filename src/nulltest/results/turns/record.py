@@ -11,6 +11,7 @@ from nulltest.results.records import CorpusRecord, EngineRecord, EngineStatus, R
 
 class ConversationCorpus(CorpusRecord, kw_only=True):
     composed: bool  # From separate clips.
+    warnings: list[str] | None = None  # About its labels. They open the answer.
 
 
 class EndpointerRecord(Record, kw_only=True):

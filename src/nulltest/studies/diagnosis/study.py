@@ -9,7 +9,7 @@ from nulltest.base.progress import Progress
 from nulltest.data.corpus import Corpus
 from nulltest.engines.endpointers.rates import SILERO
 from nulltest.engines.registry import find_engine
-from nulltest.results.diagnosis.marks import check_marks, read_marks
+from nulltest.results.diagnosis.marks import check_calls, check_marks, read_marks
 from nulltest.results.diagnosis.records import (
     CALL_ROWS,
     DIAGNOSIS,
@@ -36,11 +36,13 @@ from nulltest.studies.diagnosis.work import Diagnosed, Examiner, audio_id
 from nulltest.studies.flow import Results, Study
 from nulltest.studies.material import open_corpus, open_sounds
 from nulltest.studies.records import condition_records, corpus_record, header
+from nulltest.studies.turns.forecast import count_endpointer
 from nulltest.studies.turns.lineup import Lineup
 from nulltest.studies.turns.named import Named
 
 DETECTORS = (SILERO, "caller")
 ENDPOINTER = "livekit"
+_SECONDS_A_SILENCE = 5  # About how often a turn model is asked, until a run has shown it.
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ class DiagnosisStudy(Study[CallsConfig, Examined]):
         config = self.config
         corpus, channels = separated(session, self.corpus)
         corpus, inputs = self._distinct_inputs(session, corpus)
+        if self.marks and self.marks_file:
+            check_calls(self.marks_file, self.marks, list(map(audio_id, inputs)))
         lineup = self.named.prepared(session, inputs, config)
         able = lineup.able()
         if not (able.detectors and able.endpointers):
@@ -159,4 +163,9 @@ def _forecast(session: Session, examiner: Examiner, inputs: Sequence[Input]) -> 
             if backend.is_raw:
                 listeners.append(examiner.silero)
             forecast.add(item, backend, list(dict.fromkeys(listeners)))
+        for arm in examiner.arms:
+            silences = round(item.facts.seconds / _SECONDS_A_SILENCE)
+            count_endpointer(
+                forecast, session, item, arm.backend, examiner.listener(item, arm), arm.endpointer, silences
+            )
     return forecast

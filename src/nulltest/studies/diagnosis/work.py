@@ -11,7 +11,6 @@ from nulltest.base.errors import EngineFault
 from nulltest.base.hashes import digest
 from nulltest.results.diagnosis.records import (
     CallRow,
-    ChannelFault,
     Dispute,
     Evidence,
     Hearing,
@@ -23,11 +22,10 @@ from nulltest.run.engine import Engine
 from nulltest.run.inputs import Input
 from nulltest.run.silero_networks import Networks
 from nulltest.run.streams import Streams
-from nulltest.scoring.causes import Line, echo_of
-from nulltest.scoring.frames import LABEL_RATE, THRESHOLD, Scores, Spans, intersection, onto_frames
-from nulltest.scoring.parties import agent_speech, look_swapped
-from nulltest.scoring.sound import FRAME, Sound
-from nulltest.scoring.unlabelled import Heard, disputes, overlaps, replies_of, shared_turns, waits
+from nulltest.scoring.causes import Line
+from nulltest.scoring.frames import LABEL_RATE, Scores, Spans
+from nulltest.scoring.parties import ChannelFault, line_of
+from nulltest.scoring.unlabelled import Heard, disputes, overlaps, shared_turns, waits
 from nulltest.studies.turns.lineup import Lineup, PreparedEndpointer
 
 _HASH_LENGTH = 16
@@ -113,19 +111,8 @@ class Examiner:
     def _line(self, streams: Streams) -> tuple[Line, ChannelFault | None]:
         raw, clip = streams.behind(self.lineup.backends[0]), streams.item.clip
         signal = raw.signal()
-        caller = Sound.of(signal.audible())
-        speech = onto_frames(raw.scores(self.silero), self.silero.block, FRAME, len(caller)) >= THRESHOLD
-        unheard: ChannelFault | None = "silent caller" if caller.voice_dbfs() is None else None
-        if signal.far_end is None:
-            return Line(caller, speech, None, None), unheard
-        far_end = clip.source.audible(signal.far_end)
-        agent = Sound.of(far_end)
-        replies = replies_of(intersection(agent_speech(far_end, agent), ((0, _length(streams.item)),)))
-        if not replies:
-            return Line(caller, speech, None, None), "silent agent"
-        line = Line(caller, speech, replies, echo_of(agent, replies, caller))
-        # An echo follows its source, which settles who is who.
-        return line, "swapped" if "echo" not in line.causes and look_swapped(caller, agent) else unheard
+        far_end = None if signal.far_end is None else clip.source.audible(signal.far_end)
+        return line_of(signal.audible(), far_end, raw.scores(self.silero), self.silero.block)
 
     def _listened(self, streams: Streams, replies: Spans) -> list[Listened]:
         item = streams.item
@@ -133,9 +120,10 @@ class Examiner:
         found = []
         for arm in self.arms:
             stream, listener = behind[arm.backend], self.listener(item, arm)
-            scores = stream.scores(listener)
+            endpointing = Endpointing(stream, listener, stream.scores(listener))
             with (arm.endpointer.model or arm.detector).blamed():
-                openings = Endpointing(stream, listener, scores).openings(*arm.endpointer)
+                openings = endpointing.openings(*arm.endpointer)
+                scores = endpointing.scores_under(arm.endpointer.settings)
             heard = Heard(openings, clock_of(arm.backend, item.facts.sample_rate), replies, _length(item))
             found.append(Listened(arm, listener.block, scores, heard))
         return found

@@ -10,9 +10,11 @@ from nulltest.run.endpointing import resets
 from nulltest.run.engine import Engine
 from nulltest.run.forecast import Forecast
 from nulltest.run.inputs import Input
+from nulltest.run.session import Session
 from nulltest.scoring.frames import LABEL_RATE
 from nulltest.scoring.turns import Timeline
 from nulltest.studies.turns.inputs import timeline, transcribed_part
+from nulltest.studies.turns.lineup import PreparedEndpointer
 from nulltest.studies.turns.work import Follower
 
 
@@ -49,16 +51,30 @@ def forecast_turns(follower: Follower, inputs: Sequence[Input]) -> Forecast:
 def _count_endpointers(
     forecast: Forecast, follower: Follower, item: Input, backend: Engine, truth: Timeline
 ) -> None:
-    """What they add: a second pass of a detector that they reset, and the turn model's calls."""
-    for named, (settings, model) in itertools.product(follower.lineup.detectors, follower.lineup.endpointers):
-        detector = follower.networks.detector_for(item, named, settings)
-        asked = follower.session.cache.get(keys.turn_model_calls(backend, item, detector, settings, model))
-        task = (item.digest, backend.id, detector.key, keys.speech_settings(settings))
-        if resets(detector, settings):
-            forecast.count(detector, task, item.facts.seconds, asked is not None)
-        if model:
-            for call in range(_silences(truth, settings) if asked is None else asked):
-                forecast.count(model, (*task, call), JUDGED_MS / 1000, asked is not None)
+    for named, endpointer in itertools.product(follower.lineup.detectors, follower.lineup.endpointers):
+        detector = follower.networks.detector_for(item, named, endpointer.settings)
+        silences = _silences(truth, endpointer.settings)
+        count_endpointer(forecast, follower.session, item, backend, detector, endpointer, silences)
+
+
+def count_endpointer(
+    forecast: Forecast,
+    session: Session,
+    item: Input,
+    backend: Engine,
+    detector: Engine,
+    endpointer: PreparedEndpointer,
+    silences: int,
+) -> None:
+    """What it adds: a second pass of a detector that it resets, and the turn model's call at each silence."""
+    settings, model = endpointer
+    asked = session.cache.get(keys.turn_model_calls(backend, item, detector, settings, model))
+    task = (item.digest, backend.id, detector.key, keys.speech_settings(settings))
+    if resets(detector, settings):
+        forecast.count(detector, task, item.facts.seconds, asked is not None)
+    if model:
+        for call in range(silences if asked is None else asked):
+            forecast.count(model, (*task, call), JUDGED_MS / 1000, asked is not None)
 
 
 def _count_recognizers(

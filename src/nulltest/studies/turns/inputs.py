@@ -1,5 +1,6 @@
 """What the turn benchmark listens to, and the truth about it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,22 +10,24 @@ from nulltest.data.caller_turns import by_turns
 from nulltest.data.conversations import Conversation, compose
 from nulltest.data.corpus import Corpus
 from nulltest.data.sounds import Sounds
+from nulltest.results.turns.rows import TruthRow
 from nulltest.run.inputs import Input
-from nulltest.scoring.frames import LABEL_RATE
+from nulltest.scoring.frames import LABEL_RATE, intersection, spans_from_seconds
 from nulltest.scoring.turns import PATIENCE, Timeline, split_into_turns
+from nulltest.scoring.unlabelled import size_of
 from nulltest.studies.config import Settings, TurnsConfig
 from nulltest.studies.material import labelled, open_corpus
 
 STANDARD_CLIPS = 6
 
 
-def turn_corpus(settings: Settings[Any], sounds: Sounds) -> Corpus:
+def turn_corpus(settings: Settings[Any]) -> Corpus:
     config = settings.values
     if config.corpus is None:
         settings = replace(
             settings, values=config.model_copy(update={"clips": config.clips or STANDARD_CLIPS})
         )
-    return as_conversations(open_corpus(settings), config, sounds)
+    return open_corpus(settings)
 
 
 def as_conversations(corpus: Corpus, config: TurnsConfig, sounds: Sounds) -> Corpus:
@@ -45,6 +48,35 @@ def as_conversations(corpus: Corpus, config: TurnsConfig, sounds: Sounds) -> Cor
         f"A turn ends where the labels show {config.turn_gap:g} ms of silence, or where the agent answers."
     )
     return replace(corpus, notes=[*corpus.notes, Note(f"{turns} {agent}")])
+
+
+def label_warnings(truths: Sequence[TruthRow], unlabelled: int) -> list[str]:
+    """Why the figures may not be those of the user's calls. Labels that a detector drew hide its own faults."""
+    calls = {truth.id: truth for truth in reversed(truths)}.values()
+    overlapped = sum(map(_talks_through_the_agent, calls))
+    warnings: list[str] = []
+    if overlapped >= max(2, len(calls) / 10):
+        warnings.append(
+            Note(
+                f"Do not rely on these figures: in {overlapped:,} of the {len(calls):,} calls, the labels have the "
+                "caller speak through most of the agent's replies. A model may have drawn them, and taken a "
+                "background voice or an echo for the caller. Run again with --ignore-labels to find out."
+            )
+        )
+    if unlabelled:
+        warnings.append(
+            Note(
+                f"Only {len(calls):,} of your {len(calls) + unlabelled:,} calls have speech labels, and these figures "
+                "leave out the rest. To diagnose them all, run again with --ignore-labels."
+            )
+        )
+    return warnings
+
+
+def _talks_through_the_agent(truth: TruthRow) -> bool:
+    agent = spans_from_seconds(truth.agent or ())
+    caller = spans_from_seconds(span for turn in truth.turns for span in turn)
+    return size_of(intersection(caller, agent)) > size_of(agent) / 2
 
 
 def timeline(item: Input, turn_gap_ms: float) -> Timeline:

@@ -7,6 +7,7 @@ import numpy as np
 
 from nulltest.base.errors import InputError, raise_problems
 from nulltest.base.languages import ENGLISH
+from nulltest.base.notes import shareable
 from nulltest.base.progress import Progress
 from nulltest.data.conversations import Conversation
 from nulltest.results.folder import SWEEP, TURN_SUMMARY
@@ -17,8 +18,6 @@ from nulltest.results.turns.summary import summarize
 from nulltest.run.engine import Engine
 from nulltest.run.input_facts import check_inputs
 from nulltest.run.inputs import inputs_of
-from nulltest.run.prepare import measure, prepare
-from nulltest.run.processed import attach_files
 from nulltest.run.session import Session
 from nulltest.run.silero_networks import Networks
 from nulltest.run.streams import over_inputs
@@ -30,8 +29,9 @@ from nulltest.studies.recognizers import recognizers_for
 from nulltest.studies.records import condition_records, corpus_record, header
 from nulltest.studies.timelines.making import timeline_files
 from nulltest.studies.turns.forecast import forecast_turns, sending_notices
-from nulltest.studies.turns.inputs import turn_corpus
-from nulltest.studies.turns.lineup import Lineup, PreparedEndpointer
+from nulltest.studies.turns.inputs import as_conversations, label_warnings, turn_corpus
+from nulltest.studies.turns.lineup import Lineup
+from nulltest.studies.turns.named import Named
 from nulltest.studies.turns.work import Follower, InputRows
 
 CONDITIONS = ("clean", "noise_snr5", "babble_snr5", "competing_snr5", "telephony_snr10", "echo_ser10")
@@ -59,18 +59,13 @@ class TurnStudy(Study[CallsConfig, Followed]):
         self.conditions = settings.conditions(["clean"] if config.corpus else CONDITIONS)
         # A user's calls are long, so enhancers and a recognizer run on them only if one was asked for.
         is_quick = config.corpus and not (config.backends or config.stt or config.device != "cpu")
-        self.backend_specs = settings.backends(() if config.corpus else BACKENDS)
-        self.detector_specs = settings.engines("vad", "detector", DETECTORS)
-        self.endpointers = settings.endpointers()
+        self.named = Named.of(settings, () if config.corpus else BACKENDS, DETECTORS)
         raise_problems(
             [f"--condition {each.name}: {each.blocked}" for each in self.conditions if each.blocked]
-            + [
-                f"{settings.where(('vad',))}: '{spec.name}' cannot time a turn: {spec.not_live}."
-                for spec in self.detector_specs
-                if spec.not_live
-            ]
         )
-        self.corpus = turn_corpus(settings, self.sounds)
+        whole = turn_corpus(settings)
+        self.unlabelled = sum(not clip.labels for clip in whole.clips)
+        self.corpus = as_conversations(whole, config, self.sounds)
         self.language = self.corpus.language or ENGLISH
         self.normalizer = find_normalizer(self.language, config.normalizer)
         has_words = any(clip.reference is not None for clip in self.corpus.clips)
@@ -85,7 +80,7 @@ class TurnStudy(Study[CallsConfig, Followed]):
     def work(self, session: Session) -> Followed:
         config = self.config
         check_inputs(session, self.inputs)
-        lineup = self._prepared(session)
+        lineup = self.named.prepared(session, self.inputs, config, self.recognizer_specs)
         able = lineup.able()
         settings = [endpointer.settings for endpointer in able.endpointers]
         networks = Networks.prepared(session, self.inputs, able.detectors, settings, config.retime)
@@ -108,20 +103,6 @@ class TurnStudy(Study[CallsConfig, Followed]):
             files |= timeline_files(work.session, [each.call for each in work.by_input])
         return Results(run, summary, files, self._needed(work))
 
-    def _prepared(self, session: Session) -> Lineup:
-        backends = prepare(session, self.backend_specs)
-        detectors = prepare(session, self.detector_specs)
-        recognizers = prepare(session, self.recognizer_specs)
-        model_specs = {spec.name: spec for _, spec in self.endpointers if spec}
-        models = dict(zip(model_specs, prepare(session, list(model_specs.values())), strict=True))
-        endpointers = [
-            PreparedEndpointer(settings, models[spec.name] if spec else None)
-            for settings, spec in self.endpointers
-        ]
-        attach_files(session, backends, self.inputs, self.config.channel)
-        measure(session, [*backends, *detectors], self.config.retime)
-        return Lineup(backends, detectors, recognizers, endpointers)
-
     def _follow(self, follower: Follower) -> list[InputRows]:
         for notice in sending_notices(follower, self.inputs):
             self.progress.note(notice)
@@ -132,6 +113,10 @@ class TurnStudy(Study[CallsConfig, Followed]):
     def _record(self, work: Followed, rows: RowCounts) -> TurnRun:
         lineup = work.lineup
         corpus = corpus_record(replace(self.corpus, notes=[*self.corpus.notes, *work.notes]))
+        is_composed = isinstance(self.corpus.clips[0], Conversation)
+        warnings = (
+            [] if is_composed else label_warnings([each.truth for each in work.by_input], self.unlabelled)
+        )
         return extended(
             header(self.name, work.session.hardware),
             TurnRun,
@@ -139,7 +124,11 @@ class TurnStudy(Study[CallsConfig, Followed]):
             language=self.language,
             normalizer=self.normalizer.name,
             corpus=extended(
-                corpus, ConversationCorpus, composed=isinstance(self.corpus.clips[0], Conversation)
+                corpus,
+                ConversationCorpus,
+                composed=is_composed,
+                warnings=warnings or None,
+                shareable=shareable(warnings, corpus.shareable),
             ),
             conditions=condition_records(self.conditions, self.sounds),
             backends=[engine.backend_record() for engine in lineup.backends],
