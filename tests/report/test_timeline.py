@@ -37,7 +37,6 @@ class Near(Keen):
     id, label, least = "near", "Nearby", 0.03
 """
 OPTIONS = {"corpus": "calls", "channel": 0, "agent_channel": 1, "jobs": 1, "endpointers": "livekit"}
-OPTIONS["vad"] = ["engines.py:Keen", "engines.py:Near"]
 NO_STORAGE = "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError'); } })"
 
 
@@ -67,16 +66,17 @@ def home(tmp_path_factory):
         call.with_suffix(".txt").write_text(
             "".join(f"{a}\t{b}\tspeech\n" for a, b in sorted([*TURNS, MM_HM]))
         )
+    options = OPTIONS | {"vad": [f"{home}/engines.py:{name}" for name in ("Keen", "Near")]}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NULLTEST_CACHE", str(home / "cache"))
         patch.chdir(home)
-        run_turns(**OPTIONS, out="out")
+        run_turns(**options, out="out")
         several = {"corpus": "known", "endpointers": ["livekit", "silero", "pipecat:vad"], "speakers": 2}
-        run_turns(**OPTIONS | several, out="labelled")
+        run_turns(**options | several, out="labelled")
         patch.setattr(choice, "SOUND_BYTES", 400_000)
         patch.setattr(choice, "DRAWING_BYTES", 25_000)
         patch.setattr(choice, "_TILES_A_PIECE", 1)
-        run_turns(**OPTIONS, out="cramped")
+        run_turns(**options, out="cramped")
     for name in ("out", "labelled", "cramped"):
         write_page(read_summary(home / name), home / name)
     return home
@@ -206,7 +206,6 @@ def test_marks_made_by_ear_give_a_verdict_through_the_command_that_the_page_show
     monkeypatch.setenv("NULLTEST_CACHE", str(home / "cache"))
     for name in ("calls", "out"):
         shutil.copytree(home / name, name)
-    shutil.copy(home / "engines.py", ".")
     page = opened("out", width=360)
     page.get_by_role("button", name="Start marking").first.press("Enter")
     views = set()
@@ -226,7 +225,7 @@ def test_marks_made_by_ear_give_a_verdict_through_the_command_that_the_page_show
     done = cli(*arguments)
     assert done.returncode == 0 and "Engine calls: 0." in done.stdout, done.stderr
     (comparison,) = json.loads(Path("out/diagnosis.json").read_text())["comparisons"]
-    assert comparison["verdict"] == "better" and "Nearby" in done.stdout.splitlines()[0]
+    assert comparison["overall"]["verdict"] == "better" and re.match(r"Change from .* to\sNearby", done.stdout, re.S)
     # The new page has them even in a browser that never saw them.
     expect(opened("out", first=NO_STORAGE).locator("header .marked")).to_contain_text(f"{2 * CALLS} marked")
 
