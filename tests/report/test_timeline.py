@@ -179,6 +179,15 @@ def test_a_labelled_figure_leads_to_the_faults_that_it_counts(opened, home):
     expect(page.locator("#said")).to_contain_text("the labels say that the caller is silent")
     assert page.locator(".flags").count() == 2 and page.locator(".flag.fault[aria-current=true]").count() == 1
     assert not scrolls_sideways(page) and not scrolls_sideways(page, "#figure")
+    # Pipecat opens no turn for the "mm-hm".
+    (missed,) = page.locator(
+        "#choose-moments option", has_text="Missed turns up to 0.3 s: Nearby"
+    ).all_inner_texts()
+    page.select_option("#choose-moments", label=missed)
+    expect(page.locator("#said")).to_contain_text(
+        "is no fault. No turn opened for it, so the figures count it"
+    )
+    expect(flags_of(page, 1).filter(has_text=re.compile("Brief|Missed"))).to_have_text(["Brief sound"])
 
 
 def test_a_page_with_little_room_says_what_it_lacks_and_plays_on_across_its_pieces(opened, home):
@@ -216,7 +225,9 @@ def test_marks_made_by_ear_give_a_verdict_through_the_command_that_the_page_show
         assert played(page, press(page, "c"), 1)[0][2] == pytest.approx(0.1, rel=0.2)
         marked_by_ear(page)
     assert len(views) == 1 and not scrolls_sideways(page, "#marking")
-    expect(page.locator("#marking .marked")).to_have_text(f"{2 * CALLS} marked. That is all of them.")
+    expect(page.locator("#marking .marked")).to_have_text(
+        f"{2 * CALLS} marked. That is all that this page has."
+    )
     file = saved(page, press(page, "s"))
     assert list(json.loads(file.read_text())["marks"].values()) == ["not the caller"] * 2 * CALLS
     expect(page.locator("#marking .command")).to_be_in_viewport(ratio=1)
@@ -225,7 +236,9 @@ def test_marks_made_by_ear_give_a_verdict_through_the_command_that_the_page_show
     done = cli(*arguments)
     assert done.returncode == 0 and "Engine calls: 0." in done.stdout, done.stderr
     (comparison,) = json.loads(Path("out/diagnosis.json").read_text())["comparisons"]
-    assert comparison["overall"]["verdict"] == "better" and re.match(r"Change from .* to\sNearby", done.stdout, re.S)
+    assert comparison["overall"]["verdict"] == "better" and re.match(
+        r"Change from .* to\sNearby", done.stdout, re.S
+    )
     # The new page has them even in a browser that never saw them.
     expect(opened("out", first=NO_STORAGE).locator("header .marked")).to_contain_text(f"{2 * CALLS} marked")
 
@@ -244,7 +257,7 @@ def test_marks_can_be_changed_and_survive_a_reload_for_their_own_calls_only(open
     expect(page.locator("#answers [aria-pressed=true]")).to_contain_text("Not the caller")
     page.keyboard.press("1")
     page.reload()
-    expect(page.locator("header .marked")).to_have_text('2 marked, 1 as "cannot tell". There are 12 in all.')
+    expect(page.locator("header .marked")).to_have_text('2 marked, 1 as "cannot tell". This page has 12.')
     page.get_by_role("button", name="Go on marking").first.click()
     expect(page.locator("#mark-title")).to_have_text("Moment 3")
     marks = json.loads(saved(page, press(page, "s")).read_text())

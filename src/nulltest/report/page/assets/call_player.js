@@ -108,6 +108,8 @@ class CallPlayer {
   async #schedule(run, pieces) {
     const context = CallPlayer.#context;
     let earlierEnds = null;
+    // The first piece may have only an instant left, and then the second must be ready.
+    if (pieces[1] && pieces[0].end - run.from < 1) await Promise.all(PARTIES.map((party) => pieces[1][party] && soundOf(pieces[1][party])));
     for (const piece of pieces) {
       const parties = PARTIES.filter((party) => piece[party]);
       const buffers = await Promise.all(parties.map((party) => soundOf(piece[party])));

@@ -12,10 +12,12 @@ function silences(call) {
 
 // The kinds that are always marked, and those that were asked for.
 function markedIn(call, lane, selection) {
-  const asked = matches(selection, lane, SETUP_PARTS) ? selection.kinds : [];
-  const always = Object.keys(CALLS.kinds).filter((kind) => CALLS.kinds[kind].isAlwaysMarked && !asked.includes(kind));
-  const unasked = momentsIn(call, lane, always).filter((moment) => kindShown(moment) === CALLS.kinds[moment.kind]);
-  return [...momentsIn(call, lane, asked), ...unasked];
+  const kinds = matches(selection, lane, SETUP_PARTS) ? selection.kinds : [], asked = momentsIn(call, lane, kinds);
+  const always = Object.keys(CALLS.kinds).filter((kind) => CALLS.kinds[kind].isAlwaysMarked && !kinds.includes(kind));
+  // A brief sound that is also a missed turn gets one flag.
+  const isRenamed = (moment) => kindShown(moment) !== CALLS.kinds[moment.kind];
+  const taken = new Set(asked.filter(isRenamed).map((moment) => moment.start));
+  return [...asked, ...momentsIn(call, lane, always).filter((moment) => !isRenamed(moment) && !taken.has(moment.start))];
 }
 
 function overviewOf(call, lanes, selection) {

@@ -70,9 +70,9 @@ function mark(word) {
 function showProgress() {
   const unsure = marks.count("cannot tell"), told = marks.size - unsure, left = QUESTIONS.length - firstUnmarked();
   let outlook = `About ${CALLS.enough} are enough for a large difference.`;
-  if (!left) outlook = "That is all of them.";
+  if (!left) outlook = "That is all that this page has.";
   else if (told >= CALLS.enough) outlook = "That is enough for a large difference. More marks can settle a smaller one.";
-  else if (QUESTIONS.length <= CALLS.enough) outlook = `There are ${QUESTIONS.length} in all.`;
+  else if (QUESTIONS.length <= CALLS.enough) outlook = `This page has ${QUESTIONS.length}.`;
   const all = (name) => document.querySelectorAll(`.${name}`), isSaved = savedText === marks.toFile();
   for (const line of all("marked")) line.textContent = `${marks.size} marked${unsure ? `, ${unsure} as "cannot tell"` : ""}. ${outlook}`;
   Object.assign(byId("mark-progress"), { max: Math.max(Math.min(CALLS.enough, told + left), 1), value: told });

@@ -110,7 +110,8 @@ function show(moment, plays) {
   }
   const { call, lane, start, end } = moment, kind = kindShown(moment), [from, to] = around(call, start, end);
   const when = ` at ${clock(start)} for ${(end - start).toFixed(1)} s, with ${setupName(lane)}. `;
-  say(make("b", { className: kind.tone }, kind.word), when, kind.about);
+  const caveat = kind === CALLS.kinds[moment.kind] ? "" : " No turn opened for it, so the figures count it as missed.";
+  say(make("b", { className: kind.tone }, kind.word), when, kind.about, caveat);
   shown.call = call;
   look((from + to) / 2, usualSeconds());
   if (!plays) callPlayer.seek(from);
