@@ -109,9 +109,12 @@ def total_counts(scored: Sequence[WordRow]) -> WordCounts | None:
     return WordCounts(*(sum(map(attrgetter(name), scored)) for name in _COUNTS))
 
 
-def judged_wer(scored: Sequence[WordRow]) -> float | None:
-    words = sum(map(WordRow.words, scored))
-    return sum(map(WordRow.judged_errors, scored)) / words if words else None
+def judged_wer(scored: Sequence[WordRow], counts: WordCounts | None) -> float | None:
+    """`counts` is their total."""
+    if not (counts and counts.ref_words):
+        return None
+    left_out = sum(row.errors() - row.judged_errors() for row in scored if row.loop)
+    return (counts.errors - left_out) / counts.ref_words
 
 
 def word_error_rate(margin: float) -> Rate[Row]:
@@ -121,7 +124,7 @@ def word_error_rate(margin: float) -> Rate[Row]:
 
 def loop_rate() -> Rate[Row]:
     """The share of clips with a loop. It has no tie: loops are too rare for one to be shown."""
-    return Rate(lambda row: bool(row.loop), lambda _: 1, margin=0, is_share=True)
+    return Rate(attrgetter("loop"), lambda _: 1, margin=0, is_share=True)
 
 
 def has_loops(paired: Paired[Row]) -> bool:
@@ -129,7 +132,11 @@ def has_loops(paired: Paired[Row]) -> bool:
 
 
 def has_unmeasured_loops(paired: Paired[Row]) -> bool:
-    return has_loops(paired) and any(row.has_unmeasured_loop() for pair in paired.pairs for row in pair)
+    return any(
+        row.has_unmeasured_loop() or partner.has_unmeasured_loop()
+        for row, partner in paired.pairs
+        if row.loop or partner.loop
+    )
 
 
 def under_one_rule(paired: Paired[Row]) -> Paired[Row]:

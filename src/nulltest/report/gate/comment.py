@@ -44,9 +44,7 @@ _GAPS = {
 
 def comment(decision: Decision, names: PublicNames) -> Section:
     shown = sorted(filter(_is_news, decision.results), key=_urgency)
-    advice, reason = what_to_do(decision, names)
     blocks: list[Block] = [
-        Paragraph((Strong(advice), f" {reason}")),
         _some([with_code(_gap(gap, names)) for gap in decision.gaps]),
         _some([(Strong("Warning:"), f" {warning}") for warning in decision.warnings]),
     ]
@@ -56,7 +54,10 @@ def comment(decision: Decision, names: PublicNames) -> Section:
         blocks.append(Paragraph(with_code(f"And {len(rest):,} more. `--format json` has them all.")))
     notes = [*_margins(decision), *_margins_shown(decision), *_notes(decision, names)]
     blocks.append(Bullets([with_code(note) for note in notes]))
-    return Section(f"nulltest: {'passed' if decision.passed else 'failed'}", blocks)
+    # Written last, so that the user's engines are numbered in the table's order.
+    advice, reason = what_to_do(decision, names)
+    opening = Paragraph((Strong(advice), f" {reason}"))
+    return Section(f"nulltest: {'passed' if decision.passed else 'failed'}", [opening, *blocks])
 
 
 def details(decision: Decision, names: PublicNames) -> list[str]:

@@ -113,7 +113,7 @@ def _figures(
 ) -> Iterator[Figure]:
     """Pooled, and in each condition if there are several. A figure of no words, loops, turns or frames is left out."""
     for condition, (old_rows, new_rows) in _scopes(old, new).items():
-        both = paired(new_rows, old_rows, methodcaller("is_scored"), cluster_by)
+        both: Paired[Any] = paired(new_rows, old_rows, methodcaller("is_scored"), cluster_by)
         looped = (WER in metrics or INVENTED in metrics) and has_loops(both)
         by_counts = looped and has_unmeasured_loops(both)
         if by_counts:

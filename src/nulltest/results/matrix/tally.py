@@ -98,17 +98,16 @@ class Tally:
         }
         change = judged.pop(self._run.baseline, Judgement.of(_NO_CHANGE, speechless, rests_on_loops=None))
         change.of_words = change.wer  # Every cell has these keys, even where nobody speaks.
-        errors = WordErrors.of(total_counts(scored))
-        loops = sum(1 for row in scored if row.loop)
+        counts = total_counts(scored)
         return extended(
-            errors,
+            WordErrors.of(counts),
             Totals,
             status=status,
             reason=reason,
             clips=len(scored),
             failed_clips=len(failed),
-            loops=loops,
-            judged_wer=judged_wer(scored) if loops else errors.wer,
+            loops=sum(1 for row in scored if row.loop),
+            judged_wer=judged_wer(scored, counts),
             change=change,
             against_raw=judged.get(RAW),
             invented=Invented(_invented_per_minute(scored)) if speechless else None,

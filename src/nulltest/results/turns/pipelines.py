@@ -131,7 +131,7 @@ def _totalled(arm: _Arm, scope: Scope, rows: Sequence[PipelineRow]) -> PipelineC
         clips=len(scored),
         failed_clips=len(failed),
         loops=sum(1 for row in scored if row.loop),
-        judged_wer=judged_wer(scored),
+        judged_wer=judged_wer(scored, total_counts(scored)),
         errors=WordErrors.of(total_counts(scored)),
         against_raw=_NO_CHANGE,
         segments=sum(row.segments or 0 for row in rows),
