@@ -1,6 +1,7 @@
 """Workers start early and finish together, and that costs no second call and spoils no timing."""
 
 import os
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from support import FAULTS, OFFLINE, calls_of, rows_of
+from support import FAULTS, OFFLINE, calls_of, engine, rows_of
 
 from nulltest import run_matrix
 from nulltest.base.progress import Progress
 from nulltest.engines import probe
 from nulltest.engines.registry import find_engine
-from nulltest.run import pool
+from nulltest.run import forecast, pool
 from nulltest.run.cache import Cache, Key
 from nulltest.run.prepare import measure, prepare
 from nulltest.run.session import Session
@@ -40,11 +41,11 @@ def test_two_workers_share_one_input_without_repeating_a_call_and_a_second_run_s
     workers, use = set(), pool.LocalWorker.use
     both_at_work = threading.Barrier(2, timeout=60)
 
-    def watched(worker, engine, *call):
+    def watched(worker, loadable, *call):
         if call[1].__name__ == "transcribe" and worker not in workers:
             workers.add(worker)
             both_at_work.wait()
-        return use(worker, engine, *call)
+        return use(worker, loadable, *call)
 
     monkeypatch.setattr(pool.LocalWorker, "use", watched)
     backends = ["passthrough", "wiener", "wiener@0.5"]
@@ -60,6 +61,25 @@ def test_two_workers_share_one_input_without_repeating_a_call_and_a_second_run_s
     monkeypatch.setattr(pool, "_Process", lambda: pytest.fail("A process was started."))
     run_matrix(**ONE_CLIP, backends=backends, jobs=2)
     assert rows_of("out") == rows
+
+
+def test_while_a_recognizer_is_tried_for_the_forecast_the_other_worker_makes_a_needed_call(monkeypatch):
+    engine("recognizer", "moonshine")  # Skips the test if its weights cannot be had.
+    tried, notes = [], []
+
+    def note(_, text):
+        notes.append(text)
+
+    def recorded(self, worker, listener, item, attempt=forecast.Forecast._try):
+        tried.append(listener.id)
+        return attempt(self, worker, listener, item)
+
+    monkeypatch.setattr(forecast, "_WORTH_A_TRIAL", 3)
+    monkeypatch.setattr(forecast.Forecast, "_try", recorded)
+    monkeypatch.setattr(Progress, "note", note)
+    run_matrix(**ONE_CLIP | {"stt": "moonshine", "speakers": 3}, backends="raw", jobs=2)
+    assert tried.count("moonshine") == 2 and calls_of("out")["moonshine"] == 3
+    assert any(re.search(r"will take about \d+ (s|min)\.$", text) for text in notes)
 
 
 def test_early_workers_load_an_engine_together():
