@@ -102,6 +102,10 @@ def test_a_pipeline_is_judged_alike():
     split = next(cell for cell in read_summary(folder)["pipelines"] if cell["pipeline"] == "split")
     assert (split["wer"], split["judgedWer"], split["werDelta"]) == (2, 0.16, 0.16)
     assert split["loopChange"]["delta"] == split["againstEnhanced"]["loopChange"]["delta"] == 1
+    assert "| 200.0 (judged 16.0) | +16.0 |" in render(read_summary(folder), "md")
+    lines = csv.DictReader(io.StringIO(render(read_summary(folder), "csv")))
+    values = {line["figure"]: line["value"] for line in lines if line["pipeline"] == "split"}
+    assert values == {"wer": "2.0", "judgedWer": "0.16", "loops": "1.0"}
 
 
 def changes(old, new, **options):

@@ -25,6 +25,8 @@ def csv(summary: TurnSummary) -> str:
     if summary.lead:
         lines += [_pipeline_line(cell, summary.lead) for cell in summary.pipelines]
     lines += [_faults_line(cell, cell.faults_per_turn) for cell in summary.results if cell.faults_per_turn]
+    if summary.lead:
+        lines += [line for cell in summary.pipelines for line in _loop_lines(cell, summary.lead)]
     return to_csv(_COLUMNS, lines)
 
 
@@ -92,3 +94,16 @@ def _pipeline_line(cell: PipelineCell, lead: Lead) -> dict[str, object]:
         "verdict": change.verdict,
         "cause": change.cause,
     }
+
+
+def _loop_lines(cell: PipelineCell, lead: Lead) -> list[dict[str, object]]:
+    """The judged WER and the share of clips with a loop, if this pipeline or its baseline looped."""
+    change = cell.against_raw.loop_change
+    if not (cell.loops or change):
+        return []
+    words = _pipeline_line(cell, lead)
+    loops = words | {"figure": "loops", "value": cell.loops / cell.clips, "of": cell.clips, "cause": None}
+    if change:
+        loops |= {"delta": change.delta, "verdict": change.verdict}
+        loops["deltaLow"], loops["deltaHigh"] = change.interval or _NO_ENDS
+    return [words | {"figure": "judgedWer", "value": cell.judged_wer}, loops]

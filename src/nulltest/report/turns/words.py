@@ -7,7 +7,7 @@ from nulltest.report.document import Cell, Judged, Paragraph, Section, Table
 from nulltest.report.few_cases import FEW_CASES, noted
 from nulltest.report.formatting import NONE, interval, number, percent
 from nulltest.report.turns.figures import Labels, marked
-from nulltest.report.wording import rate_name
+from nulltest.report.wording import judged_note, rate_name
 from nulltest.results.turns.pipelines import PipelineCell
 from nulltest.results.turns.summary import TurnSummary
 
@@ -35,7 +35,7 @@ def _recognizer(summary: TurnSummary, stt: str) -> Section:
             "An enhanced one gives it to both."
         )
     if any(cell.loops for cell in cells):
-        notes.append(f"{LOOPS} S, D and I count all of it.")
+        notes.append(judged_note(summary.unit))
     about = ["Pipeline", "Against the first", *(["Against enhanced"] if has_enhancer else [])]
     header = [f"{rate} %", "Change", "Interval", "S", "D", "I", "Passed s"]
     lines = [[_name(cell, labels), *_verdicts(cell, has_enhancer), *_word_errors(cell)] for cell in cells]
@@ -52,7 +52,8 @@ def _name(cell: PipelineCell, labels: Labels) -> str:
 
 def _verdicts(cell: PipelineCell, has_enhancer: bool) -> list[Cell]:
     change = cell.against_raw
-    text = noted(change.verdict or "baseline", "rests on loops" if change.rests_on_loops else None)
+    loops_more = change.loop_change is not None and change.loop_change.verdict == "worse"
+    text = noted(change.verdict or "baseline", "loops more" if loops_more else None)
     first: Cell = "failed" if cell.status == "failed" else Judged(text, change.verdict)
     other = cell.against_enhanced.verdict if cell.against_enhanced else None
     return [first, Judged(other or NONE, other)] if has_enhancer else [first]
@@ -60,8 +61,9 @@ def _verdicts(cell: PipelineCell, has_enhancer: bool) -> list[Cell]:
 
 def _word_errors(cell: PipelineCell) -> list[Cell]:
     errors = cell.errors
+    judged = f" (judged {percent(cell.judged_wer)})" if cell.loops else ""
     return [
-        marked(judged_rate(cell), None, cell.failed_clips),
+        marked(percent(errors.wer) + judged, None, cell.failed_clips),
         percent(cell.against_raw.delta, "+.1f"),
         interval(cell.against_raw.interval),
         number(errors.wer_substitutions, "d"),
