@@ -205,6 +205,36 @@ def test_a_flush_drops_speech_and_leaves_the_detector_what_it_has_learned():
     assert found == [("start_of_speech", pytest.approx(0.064), pytest.approx(0.064))] * 2
 
 
+def test_the_detector_keeps_the_call_when_another_agent_takes_over_and_not_into_the_next_session():
+    from nulltest.live.livekit import FrontEndVAD
+
+    detectors = []
+
+    def make():
+        detectors.append(Records())
+        return FrontEnd(vad=detectors[-1], sample_rate=8000)
+
+    async def call(vad):
+        line, session = Line(), session_with(vad)
+        vad.hear_far_end(session)
+        session.input.audio, session.output.audio = input_from(line, 8000), output_onto(line)
+        await session.start(greeter(hum(0.5, AGENT_RATE)))
+        await asyncio.sleep(1.5)
+        second = greeter(hum(0.5, AGENT_RATE, seed=1))
+        session.update_agent(second)
+        await asyncio.sleep(1.5)
+        assert session.current_agent is second
+        await session.aclose()
+
+    async def run():
+        vad = FrontEndVAD(make)
+        await call(vad)
+        await call(vad)
+
+    run_on_a_quick_clock(run())
+    assert [seconds_of_sound(each.far_blocks) for each in detectors] == [pytest.approx(1, abs=0.15)] * 2
+
+
 def test_one_sessions_agent_never_reaches_anothers_detector():
     from nulltest.live.livekit import FrontEndVAD
 

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from livekit import rtc
@@ -36,6 +36,8 @@ class FrontEndVAD(vad.VAD):
         self._changes: dict[str, float] = {}
         self._playout = Playout()
         self._session: AgentSession[Any] | None = None  # Whose agent is on the playout.
+        # A session starts a new stream when it hands over to another agent, and the call goes on.
+        self._handed_over: list[_Hearing] | None = None
         super().__init__(capabilities=vad.VADCapabilities(update_interval=first.frame_seconds))
 
     @property
@@ -57,7 +59,7 @@ class FrontEndVAD(vad.VAD):
             raise InputError(
                 "This VAD hears the agent of another session. Make a FrontEndVAD for each session."
             )
-        self._session = session
+        self._session, self._handed_over = session, []
 
         # A session gets its output as it starts, and may greet the caller before `start` returns.
         def join_output(_: object) -> None:
@@ -69,7 +71,7 @@ class FrontEndVAD(vad.VAD):
 
         def leave(_: object) -> None:
             self._playout.stop()
-            self._session = None
+            self._session, self._handed_over = None, None
 
         session.on("speech_created", join_output)
         session.on("close", leave)
@@ -100,7 +102,14 @@ class FrontEndVAD(vad.VAD):
     def stream(self) -> vad.VADStream:
         ready = self._ready.pop() if self._ready else None
         make = (lambda: ready) if ready else self._make
-        return _Stream(self, make, lambda: self._changes, FarEnd(self._playout))
+        return _Stream(self, make, lambda: self._changes, FarEnd(self._playout), self._handed_over)
+
+
+class _Hearing(NamedTuple):
+    """A front end keeps its thread, which may still be at work for a stream that was cancelled."""
+
+    front_end: FrontEnd
+    thread: ThreadPoolExecutor
 
 
 class _Stream(vad.VADStream):
@@ -110,42 +119,58 @@ class _Stream(vad.VADStream):
         make: Callable[[], FrontEnd],
         changes: Callable[[], dict[str, float]],
         far_end: FarEnd,
+        handed_over: list[_Hearing] | None,
     ) -> None:
+        """`handed_over` holds what the earlier streams of this call left. None if the call is not known."""
         self._make, self._changes, self._far_end = make, changes, far_end
+        self._handed_over = handed_over
         super().__init__(parent)
 
     async def _main_task(self) -> None:
+        hearing, is_sound = await self._take_over(), True
+        try:
+            await self._listen(*hearing)
+        except Exception:
+            is_sound = False
+            raise
+        finally:
+            if is_sound and self._handed_over is not None and hearing.front_end.takes_far_end:
+                hearing.thread.submit(hearing.front_end.drop_speech)
+                self._handed_over.append(hearing)
+            else:
+                hearing.thread.shutdown(wait=False)
+
+    async def _take_over(self) -> _Hearing:
+        if self._handed_over:
+            return self._handed_over.pop()
         # asyncio's own pool is shared with the agent's tool calls, which can fill it.
         thread = ThreadPoolExecutor(1, thread_name_prefix="nulltest.live")
+        return _Hearing(await asyncio.get_running_loop().run_in_executor(thread, self._make), thread)
+
+    async def _listen(self, front_end: FrontEnd, thread: ThreadPoolExecutor) -> None:
         in_thread = functools.partial(asyncio.get_running_loop().run_in_executor, thread)
-        try:
-            front_end = await in_thread(self._make)
-            segment = _Segment(front_end)
-            obeyed: dict[str, float] = {}
-            async for frame in self._input_ch:
-                if not isinstance(frame, rtc.AudioFrame):
-                    # A session flushes while the caller may still be speaking, so this is no end of speech.
-                    # An engine that takes a far end keeps what it has learned of the call, such as its echo.
-                    await in_thread(front_end.drop_speech if front_end.takes_far_end else front_end.reset)
-                    segment = _Segment(front_end)
-                    continue
-                if frame.num_channels != 1:
-                    raise InputError(f"The room gives {frame.num_channels} channels. Set num_channels to 1.")
-                if frame.sample_rate != front_end.sample_rate:
-                    self._send(segment.events(await in_thread(front_end.flush), 0.0))
-                    await in_thread(front_end.reset, frame.sample_rate)
-                    segment = _Segment(front_end)
-                if self._changes() != obeyed:
-                    obeyed = self._changes()
-                    await in_thread(front_end.retune, front_end.settings.model_copy(update=obeyed))
-                begun, samples = time.perf_counter(), np.frombuffer(frame.data, np.int16)
-                far = (
-                    self._far_end.beside(len(samples), frame.sample_rate) if front_end.takes_far_end else None
-                )
-                update = await in_thread(front_end.push, samples, far)
-                self._send(segment.events(update, time.perf_counter() - begun))
-        finally:
-            thread.shutdown(wait=False)
+        segment = await in_thread(_Segment, front_end)
+        obeyed: dict[str, float] = {}
+        async for frame in self._input_ch:
+            if not isinstance(frame, rtc.AudioFrame):
+                # A session flushes while the caller may still be speaking, so this is no end of speech.
+                # An engine that takes a far end keeps what it has learned of the call, such as its echo.
+                await in_thread(front_end.drop_speech if front_end.takes_far_end else front_end.reset)
+                segment = _Segment(front_end)
+                continue
+            if frame.num_channels != 1:
+                raise InputError(f"The room gives {frame.num_channels} channels. Set num_channels to 1.")
+            if frame.sample_rate != front_end.sample_rate:
+                self._send(segment.events(await in_thread(front_end.flush), 0.0))
+                await in_thread(front_end.reset, frame.sample_rate)
+                segment = _Segment(front_end)
+            if self._changes() != obeyed:
+                obeyed = self._changes()
+                await in_thread(front_end.retune, front_end.settings.model_copy(update=obeyed))
+            begun, samples = time.perf_counter(), np.frombuffer(frame.data, np.int16)
+            far = self._far_end.beside(len(samples), frame.sample_rate) if front_end.takes_far_end else None
+            update = await in_thread(front_end.push, samples, far)
+            self._send(segment.events(update, time.perf_counter() - begun))
 
     def _send(self, events: Iterator[vad.VADEvent]) -> None:
         for event in events:
