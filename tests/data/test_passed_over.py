@@ -44,6 +44,8 @@ def named(lines, kind):
 def test_files_that_are_used_are_not_named(files):
     lines = check(files)
     assert not named(lines, "Passed over") and lines[-1] == "No problems."
+    assert lines[0].startswith("These recordings can be used")
+    assert any(line.startswith("- `nulltest run`") for line in lines) == bool(files)
 
 
 def test_files_of_other_kinds_are_named_and_are_no_problem():
@@ -68,6 +70,7 @@ def test_files_of_other_kinds_are_named_and_are_no_problem():
 def test_audio_or_a_transcript_that_cannot_be_used_is_a_problem(name, text):
     lines = check({name: text})
     assert named(lines, "Problem") == [name] and lines[-1] == "1 problem."
+    assert lines[0].startswith(f"Fix this before you run a study: c/{name}")
 
 
 def test_what_may_be_a_transcript_or_labels_rules_out_no_problems():

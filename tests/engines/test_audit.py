@@ -60,6 +60,7 @@ def test_the_reference_catches_a_wrong_window():
     assert right.passed
     wrong = cli("audit", "wrong.yaml", "--reference", *pair, "--out", "kept")
     assert wrong.returncode == 1 and "| reference | **FAIL** |" in wrong.stdout
+    assert "Its worst fault: it does not sound as its author's own code does." in wrong.stdout.split("|")[0]
     assert Path("kept/audit.md").read_text() == wrong.stdout
     assert (
         json.loads(Path("kept/audit.json").read_text())["audits"][0]["checks"][0]["figures"]["withBlockMs"]

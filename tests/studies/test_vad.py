@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from plain_reports import read_summary
+from plain_reports import answer, read_summary, render
 from pyannote.core import Annotation, Segment
 from pyannote.database.util import load_rttm, load_uem
 from pyannote.metrics.detection import DetectionErrorRate
@@ -33,6 +33,7 @@ def test_the_command_on_the_ten_set_equals_a_plain_script_with_scikit_learn():
     detector = engine("detector", "ten", window_ms=20)
     done = cli("vad", "--corpus", folder, "--window", 20)
     assert done.returncode == 0 and "RMS against Silero: worse" in done.stdout
+    assert done.stdout.startswith("Use Silero") and "The worst remaining fault" in done.stdout
     scores, truth = [], []
     for path in sorted(folder.glob("*.wav")):
         samples = read_audio(path).samples
@@ -143,6 +144,25 @@ def test_an_enhancer_is_compared_with_raw_and_passthrough_equals_it():
     (found,) = summary["comparisons"]
     assert same == raw and (found["backend"], found["baselineBackend"]) == ("wiener", "raw")
     assert found["aucDelta"] == wiener - raw != 0
+
+
+def test_a_detector_that_was_trained_on_the_test_is_marked_and_never_chosen(standard):
+    summary = run_vad(speakers=5, clips=1, conditions="clean", vad=["caller", "rms"])
+    text = render(summary, "md")
+    assert "| Caller (ours) ⚠ |" in text and "follows one caller" in text
+    result(summary, "caller")["auc"] = 1.0
+    assert answer(summary).headline.startswith("No other detector could be compared with RMS.")
+    summary["results"] = [result(summary, "caller")]
+    assert answer(summary).headline.startswith("This run cannot judge Caller (ours)")
+
+
+def test_the_recipes_noises_count_as_data_of_the_test():
+    Path("mine.yaml").write_text(f"adapter: {FAULTS}:Energy\ntrained_on: ESC-50")
+    run_vad(**OFFLINE, librivad="small", vad="mine.yaml", clips=1, speakers=2)
+    run = json.loads(Path("out/run.json").read_text())
+    run["noises"][0]["sounds"][0]["name"] = "ESC-50"
+    Path("out/run.json").write_text(json.dumps(run))
+    assert "cannot judge" in answer(read_summary(Path("out"))).headline
 
 
 def test_carried_state_runs_through_every_file_and_is_keyed_on_the_whole_list():

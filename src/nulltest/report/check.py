@@ -42,7 +42,25 @@ def as_text(checked: Checked) -> str:
     for kind, texts in remarks.items():
         if texts:
             lines += ["", *(f"{kind}: {text}" for text in texts)]
-    return "\n".join([*lines, "", _conclusion(checked)])
+    return "\n".join([_advice(checked), "", *lines, "", _conclusion(checked)])
+
+
+def _advice(checked: Checked) -> str:
+    if count := len(checked.problems):
+        which = (
+            f"{count:,} problems before you run a study. The first"
+            if count > 1
+            else "this before you run a study"
+        )
+        return f"Fix {which}: {checked.problems[0]}"
+    clips = [one.clip for one in checked.clips]
+    uses = ["`nulltest turns` finds what goes wrong in turn-taking."]
+    if any(clip.reference is not None for clip in clips):
+        uses.append("`nulltest run` tests whether an enhancer helps the recognizer.")
+    if any(clip.labels is not None for clip in clips):
+        uses.append("`nulltest vad` compares detectors against your speech labels.")
+    doubts = ", but read the warnings below first" if checked.warnings else ""
+    return "\n".join([f"These recordings can be used{doubts}.", *(f"- {use}" for use in uses)])
 
 
 def _conclusion(checked: Checked) -> str:

@@ -9,6 +9,7 @@ from nulltest.scoring.loops import KEPT_REPEATS
 from nulltest.scoring.verdicts import MIN_CLUSTERS, MOST_GROWTH
 
 MARKS = {"better": "▼", "worse": "▲", "tie": "="}
+OUR_DETECTOR = "caller"
 
 
 class Runnable(Protocol):

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from nulltest.results.records import ConditionRecord, CorpusRecord, EngineRecord, Overlap
+from nulltest.results.records import CorpusRecord, EngineRecord, Overlap, SoundRecord
 
 Engine = TypeVar("Engine", bound=EngineRecord)
 
@@ -43,8 +43,15 @@ _COMMON = re.compile(
 )
 
 
+class _WithSounds(Protocol):
+    """A condition, or a family of noises."""
+
+    @property
+    def sounds(self) -> list[SoundRecord]: ...
+
+
 def tested_on(
-    corpus: CorpusRecord, conditions: Iterable[ConditionRecord], speakers: Collection[str | None]
+    corpus: CorpusRecord, conditions: Iterable[_WithSounds], speakers: Collection[str | None]
 ) -> list[str]:
     names = [corpus.name, *(sound.name for condition in conditions for sound in condition.sounds)]
     if speakers and all(re.fullmatch(r"p\d{3}", speaker or "") for speaker in speakers):  # VCTK's names

@@ -73,7 +73,7 @@ def _oddities(clips: list[Measured], unit: str) -> list[str]:
     units = max(len({clip.recording for clip in transcribed}), 0 if None in speakers else len(speakers))
     if units < MIN_CLUSTERS:
         warnings.append(
-            f"A verdict needs transcripts of {MIN_CLUSTERS} speakers or recordings, and there are {units}. "
-            "`nulltest data label` drafts them."
+            f"A verdict on recognition needs transcripts of {MIN_CLUSTERS} speakers or recordings, and there "
+            f"are {units}. `nulltest data label` drafts them."
         )
     return warnings

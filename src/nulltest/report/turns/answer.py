@@ -17,7 +17,7 @@ from nulltest.report.turns.figures import (
     written,
 )
 from nulltest.report.turns.moments import moments_behind
-from nulltest.report.wording import not_run
+from nulltest.report.wording import OUR_DETECTOR, not_run
 from nulltest.results.matrix.reference_warnings import in_labels
 from nulltest.results.turns.choice import MISS_WEIGHT, choose
 from nulltest.results.turns.figures import SHARE_MARGIN, FigureChange, TurnFigure
@@ -40,7 +40,6 @@ _NAMES = {
     TurnFigure.LATENCY_MEAN: "the wait to end a turn",
 }
 _MOST_NAMED = 3  # Of the conditions in one sentence.
-_OUR_DETECTOR = "caller"
 
 
 def answer(summary: TurnSummary) -> Answer:
@@ -236,8 +235,8 @@ class _Advice:
         if self._worst.gravity <= SHARE_MARGIN:
             return
         is_background = self._worst.name in (TurnFigure.REPLIES_INTERRUPTED, TurnFigure.NEVER_ENDS)
-        if is_background and _OUR_DETECTOR not in self._labels.detectors:
-            yield with_code(f"If background voices or echo are the cause, add `--vad {_OUR_DETECTOR}`.")
+        if is_background and OUR_DETECTOR not in self._labels.detectors:
+            yield with_code(f"If background voices or echo are the cause, add `--vad {OUR_DETECTOR}`.")
         elif self._worst.name == TurnFigure.CUTOFFS_PER_TURN:
             yield with_code("A longer wait cuts off fewer callers. `nulltest tune` looks for the best one.")
         else:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from nulltest.base.backends import RAW
-from nulltest.report.document import Answer
+from nulltest.report.document import Answer, Text, with_code
 from nulltest.report.few_cases import few_frames
 from nulltest.report.formatting import counted, interval, listed, percent
+from nulltest.report.vad import advice
 from nulltest.report.vad.arms import Arms, auc_of, with_auc
-from nulltest.report.wording import not_run, why_undecided
+from nulltest.report.wording import OUR_DETECTOR, not_run, why_undecided
 from nulltest.results.matrix.reference_warnings import in_labels
 from nulltest.results.vad.experiments import AS_IN_THE_PAPER, NATIVE, SUSPECTS
 from nulltest.results.vad.records import Arm, ArmResult, AucChange, VadSummary
@@ -18,16 +19,14 @@ from nulltest.results.vad.records import Arm, ArmResult, AucChange, VadSummary
 
 def answer(summary: VadSummary) -> Answer:
     arms = Arms(summary)
-    ranked = [result for result in with_auc(arms.at(arms.windows[0])) if result.arm.backend == RAW]
-    # A figure from only the files that a detector survived cannot lead.
-    ranked.sort(key=lambda result: (result.status != "ok", -auc_of(result)))
-    points: list[str] = []
+    ranked = advice.ranked(arms)
+    points: list[Text] = []
     if not ranked:
         headline = _no_ranking(arms)
     else:
         ablation = _ablation(arms) if summary.against else None
-        headline, points = ablation or _ranking(arms, ranked)
-        points += [*_enhancers(arms), *_little_evidence(arms, ranked[0])]
+        headline, evidence = ablation or (advice.headline(arms), [*_limits(arms), *_evidence(arms, ranked)])
+        points += [*_little_evidence(arms, ranked[0]), *evidence, *_enhancers(arms)]
     points += [
         f"{arms.name(failure)} failed on {counted(failure.rows, 'file')}." for failure in summary.failures
     ]
@@ -53,7 +52,9 @@ def _no_ranking(arms: Arms) -> str:
     if not priors:
         return "Nothing could be scored."
     kind = "every frame" if priors == {1} else "no frame"
-    return f"There is no AUC, because the labels mark {kind} as speech. Add audio with the other kind."
+    return (
+        f"No detector can be judged, because the labels mark {kind} as speech. Add audio with the other kind."
+    )
 
 
 def _change(change: AucChange, arms: Arms) -> str:
@@ -64,30 +65,49 @@ def _change(change: AucChange, arms: Arms) -> str:
     return f"{change.verdict} (AUC {change.delta:+.3f}{within}). {why or ''}".strip()
 
 
-def _ranking(arms: Arms, ranked: list[ArmResult]) -> tuple[str, list[str]]:
+def _limits(arms: Arms) -> Iterator[Text]:
+    """Of the detectors that this test cannot judge fairly."""
+    for result in advice.ranked(arms):
+        name = arms.label(result.arm)
+        if arms.knows_the_test(result.arm):
+            yield f"{name} was trained on data that this test uses, which may flatter it. So it is not chosen here."
+        if result.arm.vad == OUR_DETECTOR:
+            yield with_code(
+                "The detector `caller` follows one caller and ignores other voices on purpose. Where the labels "
+                "mark those as speech, this test counts them as its misses. Judge it with `nulltest turns`."
+            )
+
+
+def _evidence(arms: Arms, ranked: list[ArmResult]) -> Iterator[str]:
     best, *others = ranked
-    name = arms.name(best.arm)
-    against = {arms.name(other.arm): arms.change(other.arm, best.arm) for other in others}
-    close = [other for other, found in against.items() if found and found.verdict != "worse"]
-    figure = f"{best.auc:.3f} at {best.arm.window_ms:g} ms"
-    if not against:
-        headline = f"{name} tells speech from the rest with an AUC of {figure}."
-    elif close:
-        headline = f"{name} has the highest AUC ({figure}), but was not shown to beat {listed(close)}."
-    else:
-        headline = f"{name} told speech from the rest best (AUC {figure}), and beat every other detector."
-    points = [f"{other} against {name}: {_change(found, arms)}" for other, found in against.items() if found]
-    setting = (
-        f"At the usual threshold of 0.5, {name} misses {percent(best.miss, '.0f')}% of the speech and takes "
-        f"{percent(best.false_alarm, '.0f')}% of the rest for speech. Its F1 is {best.f1:.3f}; always saying "
-        f"speech gives {best.trivial_f1:.3f}, as {percent(best.speech_prior, '.0f')}% of the frames are speech."
+    choice = advice.chosen(arms, best)
+    name = arms.name(choice.arm)
+    yield (
+        f"Given a moment with speech and one without, {name} gives the speech the higher score "
+        f"{percent(choice.auc)} times in 100, where guessing gets 50. That is its AUC: {choice.auc:.3f}, "
+        f"on frames of {choice.arm.window_ms:g} ms."
     )
-    if best.best_f1 is not None:
-        setting += (
-            f" The threshold {best.best_threshold:.2g} gives the best F1: {best.best_f1:.3f} on "
+    for other in others:
+        if found := arms.change(other.arm, best.arm):
+            yield f"{arms.name(other.arm)} against {arms.name(best.arm)}: {_change(found, arms)}"
+    yield (
+        f"At the usual threshold of 0.5, {name} misses {advice.share(choice.miss)} of the speech and hears "
+        f"speech in {advice.share(choice.false_alarm)} of the rest."
+    )
+    score = (
+        f"F1 weighs both faults, and 1 is perfect. Its F1 is {choice.f1:.3f}, and always saying speech would "
+        f"get {choice.trivial_f1:.3f}."
+    )
+    if choice.best_f1 is not None:
+        score += (
+            f" The best threshold, {choice.best_threshold:.2g}, gets {choice.best_f1:.3f} on "
             f"{arms.summary.clustered_by}s that it was not chosen on."
         )
-    return headline, [*points, setting, *_window_effects(arms)]
+    yield score
+    detector = arms.detectors[best.arm.vad]
+    if detector.caveat and detector.id != OUR_DETECTOR:
+        yield f"About {detector.label}: {detector.caveat}"
+    yield from _window_effects(arms)
 
 
 def _window_effects(arms: Arms) -> Iterator[str]:
@@ -104,7 +124,7 @@ def _enhancers(arms: Arms) -> Iterator[str]:
             yield f"{arms.name(arm)}, against raw audio: {_change(change, arms)}"
 
 
-def _ablation(arms: Arms) -> tuple[str, list[str]] | None:
+def _ablation(arms: Arms) -> tuple[str, list[Text]] | None:
     changes: dict[str, list[AucChange]] = {name: [] for name in (NATIVE, *SUSPECTS)}
     gains = dict.fromkeys(changes, 0.0)
     for name, window in itertools.product(changes, arms.windows):
@@ -117,11 +137,12 @@ def _ablation(arms: Arms) -> tuple[str, list[str]] | None:
     culprit = max(SUSPECTS, key=lambda name: gains[name])
     if {culprit, NATIVE} <= shown and gains[NATIVE] > 0:
         headline = (
-            f"Of the four suspects, {SUSPECTS[culprit]} cost Silero most: undoing that alone wins back "
-            f"{percent(gains[culprit] / gains[NATIVE], '.0f')}% of the AUC that the paper's protocol loses."
+            "Run Silero as its maker does: this run shows that the paper's way harms it. "
+            f"Of the paper's four changes, {SUSPECTS[culprit]} cost most. Undoing that alone wins back "
+            f"{percent(gains[culprit] / gains[NATIVE], '.0f')}% of the loss."
         )
     else:
-        headline = "This run cannot tell which of the four suspects harms Silero."
+        headline = "This run cannot tell which of the paper's four changes harms Silero."
     return headline, [
         ("Silero as its maker drives it" if name == NATIVE else f"Undoing {SUSPECTS[name]}")
         + " changes the AUC by "

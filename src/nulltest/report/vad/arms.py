@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from nulltest.base.backends import RAW
-from nulltest.report.provenance import flagged
+from nulltest.report.provenance import flagged, shares_test_data
 from nulltest.results.records import Failure
 from nulltest.results.vad.records import Arm, ArmResult, AucChange, FrameFigures, VadSummary
 from nulltest.scoring.verdicts import Verdict
@@ -18,7 +18,8 @@ _OPPOSITE: dict[Verdict | None, Verdict] = {"better": "worse", "worse": "better"
 class Arms:
     def __init__(self, summary: VadSummary, longest_label: int | None = None) -> None:
         self.summary = summary
-        self._detectors = {
+        self.detectors = {engine.id: engine for engine in summary.detectors}
+        self._names = {
             engine.id: flagged(engine.label[:longest_label], engine) for engine in summary.detectors
         }
         self._backends = {engine.id: engine.label[:longest_label] for engine in summary.backends}
@@ -32,7 +33,14 @@ class Arms:
     def name(self, arm: Arm | Failure) -> str:
         assert arm.vad is not None
         behind = "" if arm.backend == RAW else f" after {self._backends[arm.backend]}"
-        return self._detectors[arm.vad] + behind
+        return self._names[arm.vad] + behind
+
+    def label(self, arm: Arm) -> str:
+        """Of its detector alone."""
+        return self.detectors[arm.vad].label
+
+    def knows_the_test(self, arm: Arm) -> bool:
+        return shares_test_data(self.detectors[arm.vad])
 
     def at(self, window: float) -> list[ArmResult]:
         return [result for result in self.scored if result.arm.window_ms == window]

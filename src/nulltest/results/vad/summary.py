@@ -52,6 +52,7 @@ def summarize(
         progress.advance()
     corpus = run.corpus.with_notes(_too_short(rows, max(record.arm.window_ms for record in run.arms)))
     seconds = sum(row.seconds for row in rows)
+    tested = tested_on(run.corpus, [*run.conditions, *run.noises], ())
     summary = VadSummary(
         format_version=run.format_version,
         study=run.study,
@@ -66,7 +67,7 @@ def summarize(
         failures=_failures(run, rows),
         results=results,
         comparisons=scorer.comparisons(),
-        detectors=with_overlap(run.detectors, tested_on(run.corpus, run.conditions, ())),
+        detectors=with_overlap(run.detectors, tested),
         backends=run.backends,
         conditions=run.conditions,
         noises=run.noises,
