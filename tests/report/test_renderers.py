@@ -5,6 +5,7 @@ from markdown_it import MarkdownIt
 from nulltest.report.document import Answer, Bullets, Code, Judged, Paragraph, Report, Section, Strong, Table
 from nulltest.report.markdown import to_markdown
 from nulltest.report.page.assembly import Origin, page
+from nulltest.report.page.parts import Parts
 from nulltest.report.terminal import to_terminal
 
 ANSWER = Answer("Keep *raw*.", [("Run ", Code("nulltest vad"), " on\n<calls>.")])
@@ -24,7 +25,7 @@ def test_markdown_escapes_text_and_keeps_code():
 
 
 def test_the_page_shows_the_same_text_and_colours_only_a_cell_that_has_a_verdict():
-    html = page(REPORT, {}, Origin({}, None), "", False)
+    html = page(REPORT, {}, Origin({}, None), "", False, Parts())
     assert MarkdownIt().renderInline("Run `nulltest vad` on &lt;calls&gt;.") in html
     assert re.findall("<td(.*?)>(.*?)</td>", html) == [
         ("", "better|x"),

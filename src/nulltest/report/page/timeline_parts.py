@@ -27,9 +27,12 @@ def timeline_parts(
 ) -> Parts:
     is_drawn = any(call.drawing for call in timelines.calls)
     calls = [replace(call, id=harmless(call.id)) for call in timelines.calls]
-    engines = {"backend": summary.backends, "vad": summary.detectors, "endpointer": summary.endpointers}
-    labels = {part: {each.id: harmless(each.label) for each in own} for part, own in engines.items()}
-    labels["condition"] = {each.name: harmless(each.name) for each in summary.conditions}
+    labels = {
+        "backend": {each.id: harmless(each.label) for each in summary.backends},
+        "vad": {each.id: harmless(each.label) for each in summary.detectors},
+        "endpointer": {each.id: harmless(each.label) for each in summary.endpointers},
+        "condition": {each.name: harmless(each.name) for each in summary.conditions},
+    }
     data = msgspec.to_builtins(replace(timelines, calls=calls)) | {
         "labels": labels,
         "kinds": moment_kinds.for_script(),
