@@ -28,7 +28,7 @@ def eight_khz_against_silero(summary):
         ("worse", "Use Silero. This run shows that it finds speech better than 6 other detectors. The"),
         (
             "tie",
-            "Use Silero. This run shows that it finds speech better than 5 other detectors. Silero 8 kHz is",
+            "Use Silero or Silero 8 kHz. This run shows that Silero and Silero 8 kHz are about equally good.",
         ),
         ("cannot tell", "Use Silero for now. This run shows that it finds speech better than 5 other"),
     ],

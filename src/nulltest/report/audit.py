@@ -7,13 +7,13 @@ from nulltest.report.formatting import NONE, listed
 from nulltest.results.audit import AuditSummary, EnhancerAudit
 
 _RESULTS: dict[bool | None, Text] = {True: "pass", False: Strong("FAIL"), None: "not tried"}
-# What each failed check means for a call, the gravest first.
+# What each failed check means for a call, the gravest first. A busy machine alone can fail the timing.
 _FAULTS = {
     "output": "fails, or gives audio that cannot be used",
-    "timing": "is too slow for a live call on this machine",
     "state": "lets one call change the sound of the next",
     "reference": "does not sound as its author's own code does",
     "delay": "is not shown to have the delay that it declares",
+    "timing": "is too slow for a live call on this machine",
     "silence": "goes wrong when the line is completely silent",
     "gain": "makes some callers much louder or quieter",
     "repeats": "gives different output for the same audio",

@@ -58,15 +58,17 @@ def _against_detectors(arms: Arms, choice: ArmResult, best: ArmResult, rivals: l
         change = arms.change(rival.arm, best.arm)
         verdict = change.verdict if change and change.verdict in ("worse", "tie") else None
         names[verdict].append(arms.name(rival.arm))
-    said = [f"Use {arms.name(choice.arm)}{' for now' if None in names else ''}."]
-    if "worse" in names:
-        beaten = names["worse"]
+    beaten, equal, untold = names["worse"], names["tie"], names[None]
+    options = [arms.name(choice.arm), *(equal if choice is best else [])]
+    said = [f"Use {' or '.join(options)}{' for now' if untold else ''}."]
+    subject = "it" if choice is best and not equal else arms.name(best.arm)
+    if equal:
+        said.append(f"This run shows that {listed([subject, *equal])} are about equally good.")
+    if beaten:
         who = listed(beaten) if len(beaten) <= _MOST_NAMED else f"{len(beaten)} other detectors"
-        said.append(f"This run shows that it finds speech better than {who}.")
-    if "tie" in names:
-        said.append(f"{listed(names['tie'])} {'are' if names['tie'][1:] else 'is'} about as good.")
-    if None in names:
-        said.append(f"It was not shown to beat {listed(names[None])}.")
+        said.append(f"This run shows that {subject} finds speech better than {who}.")
+    if untold:
+        said.append(f"{'It' if subject == 'it' else subject} was not shown to beat {listed(untold)}.")
     return " ".join(said)
 
 
