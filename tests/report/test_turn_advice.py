@@ -83,6 +83,22 @@ def test_a_set_up_that_misses_more_turns_is_never_advised_without_saying_so():
     assert line(summary, "voice | New")[2].startswith("▲ 20.0 (+")
 
 
+def test_missed_short_answers_are_named_where_no_more_turns_are_missed_in_all():
+    short = [(start, start + 0.25) for start, _ in TURNS[:5]]
+    call = timeline(*([turn] for turn in [*short, *TURNS[5:]]), agent=REPLIES, seconds=110)
+    stopping = [(start + 0.5, end) for start, end in REPLIES]
+    old, new = scored(call, sorted([*short, *TURNS[8:], *stopping])), scored(call, [*short[2:], *TURNS[5:]])
+    headline, points = said(study(30, old=(old, old), new=(new, new)))
+    assert re.search(r"misses more of the caller's short answers .*: up to 40% against 0%", headline)
+    assert "What gets worse: missed short answers" in points
+
+
+def test_a_switch_to_a_detector_that_was_trained_on_the_test_says_so_in_the_headline():
+    for corpus, is_doubted in (("LibriSpeech dev-clean", True), ("calls", False)):
+        summary = study(12, "LibriSpeech dev-clean", corpus, old=(RIGHT, HELD_OPEN), new=(RIGHT, RIGHT))
+        assert ("First check that on your own calls" in said(summary)[0]) == is_doubted
+
+
 def test_a_deaf_detector_interrupts_nothing_and_is_not_advised():
     headline, _ = said(study(old=(RIGHT, HELD_OPEN), new=(RIGHT, DEAF)))
     assert headline.startswith("Keep Old. New made 50 fewer faults") and "missed more" in headline

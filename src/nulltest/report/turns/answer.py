@@ -19,6 +19,7 @@ from nulltest.report.turns.figures import (
 from nulltest.report.turns.moments import moments_behind
 from nulltest.report.wording import OUR_DETECTOR, not_run
 from nulltest.results.matrix.reference_warnings import in_labels
+from nulltest.results.records import EngineRecord
 from nulltest.results.turns.choice import MISS_WEIGHT, choose
 from nulltest.results.turns.figures import SHARE_MARGIN, FigureChange, TurnFigure
 from nulltest.results.turns.setups import TurnCell, quiet_line
@@ -35,6 +36,7 @@ _NAMES = {
     TurnFigure.REPLIES_INTERRUPTED: "interrupted replies",
     TurnFigure.NEVER_ENDS: "turns that never end",
     TurnFigure.MISSED: "missed turns",
+    TurnFigure.MISSED_SHORT: "missed short answers",
     TurnFigure.CUTOFFS_PER_TURN: "cutoffs",
     TurnFigure.ONSET_DELAY: "the wait to notice the caller",
     TurnFigure.LATENCY_MEAN: "the wait to end a turn",
@@ -80,7 +82,7 @@ class _Advice:
         self._worst = max(faults, key=lambda fault: fault.gravity)
 
     def headline(self) -> str:
-        return " ".join([self._decision(), *self._lost_callers(), *self._worst_fault()])
+        return " ".join([self._decision(), *self._flattery(), *self._lost_callers(), *self._worst_fault()])
 
     def points(self) -> Iterator[Text]:
         if self._choice.switches:
@@ -97,9 +99,8 @@ class _Advice:
         yield from self._as_recorded()
         yield from self._words()
         yield from self._next_step()
-        for engine in (*self._summary.detectors, *self._summary.backends):
-            if engine.id in (self._chosen.vad, self._chosen.backend) and shares_test_data(engine):
-                yield f"This test may flatter {engine.label}. {overlap(engine)}"
+        for engine in self._flattered():
+            yield f"This test may flatter {engine.label}. {overlap(engine)}"
         if self._choice.best_rival:
             yield "A fault is a reply that was interrupted, or a turn that was missed, cut off or never ended."
         endpointer = self._labels.endpointers[self._baseline.endpointer]
@@ -143,6 +144,16 @@ class _Advice:
             return "some recordings failed"
         return "this run is too small to tell them apart"
 
+    def _flattered(self) -> list[EngineRecord]:
+        engines = (*self._summary.detectors, *self._summary.backends)
+        chosen = (self._chosen.vad, self._chosen.backend)
+        return [engine for engine in engines if engine.id in chosen and shares_test_data(engine)]
+
+    def _flattery(self) -> Iterator[str]:
+        new = [engine.label for engine in self._flattered() if engine.id != self._baseline.vad]
+        if new:
+            yield f"First check that on your own calls, as this test uses data that trained {listed(new)}."
+
     def _lost_callers(self) -> Iterator[str]:
         """Only where it misses more than the baseline does in the same condition."""
         if not self._choice.switches:
@@ -151,9 +162,12 @@ class _Advice:
         shown = [cell for cell in cells if _is_shown_to_miss_more(cell)]
         if shown or _is_shown_to_miss_more(self._chosen):
             cell = max(shown or [self._chosen], key=_more_missed)
-            shares = (_share(each, TurnFigure.MISSED) for each in (cell, self._beside(cell)))
+            name, what = TurnFigure.MISSED, "turns"
+            if (change := against_baseline(cell, name)) and change.delta <= 0:
+                name, what = TurnFigure.MISSED_SHORT, "short answers"
+            shares = (_share(each, name) for each in (cell, self._beside(cell)))
             place = f" {self._places(shown)}" if shown else ""
-            yield f"But it misses more of the caller's turns{place}: up to {' against '.join(shares)}."
+            yield f"But it misses more of the caller's {what}{place}: up to {' against '.join(shares)}."
         elif _more_missed(cell := max(cells, key=_more_missed)) > SHARE_MARGIN:
             yield (
                 f"It may miss more of the caller's turns: it missed {_share(cell, TurnFigure.MISSED)} "
