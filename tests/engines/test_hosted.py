@@ -1,6 +1,7 @@
 """Hosted recognizers, against a server on loopback. None of these has met its real service."""
 
 import json
+import re
 import socket
 import subprocess
 import time
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 import soundfile
 from fake_service import KEY
-from support import OFFLINE, arm, cli, command, engine, flags, rows_of
+from support import DEMO, OFFLINE, arm, cli, command, engine, flags, rows_of
 
 from nulltest import InputError, Unavailable, run_matrix
 from nulltest.audio.samples import Audio
@@ -311,6 +312,14 @@ def test_settings_are_checked_before_anything_is_sent(service, monkeypatch):
     monkeypatch.delenv("DEEPGRAM_BASE_URL")
     with pytest.raises(Unavailable, match="Set DEEPGRAM_API_KEY"):
         build(find_engine("recognizer", "deepgram"), None)
+
+
+def test_a_turn_study_sends_no_more_than_it_says_even_behind_detectors_that_are_held_open(service):
+    study = {"corpus": DEMO, "noise": DEMO / "noise", "clips": 1, "speakers": 1, "condition": "noise_snr0"}
+    engines = ("--vad", "rms", "--vad", "silero:faster-whisper", "--backend", "wiener", "--stt", "deepgram")
+    done = cli("turns", *flags(study), *engines, "--endpointer", "livekit", "--jobs", 1)
+    bound = float(re.search(r"Sending at most ([\d.]+) minutes of audio to deepgram", done.stderr)[1])
+    assert bound / 4 < sum(audio.seconds for audio in service.heard) / 60 <= bound
 
 
 def test_a_run_says_what_it_will_send_and_never_sends_it_twice(service):

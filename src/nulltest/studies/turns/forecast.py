@@ -1,6 +1,7 @@
 """The forecast of a turn study. Which audio reaches the recognizer is known only once the detector has run."""
 
 import itertools
+import math
 from collections.abc import Sequence
 
 from nulltest.engines.endpointers.machine import JUDGED_MS
@@ -19,7 +20,7 @@ from nulltest.studies.turns.work import Follower
 
 
 def sending_notices(follower: Follower, inputs: Sequence[Input]) -> list[str]:
-    """One for each hosted recognizer."""
+    """One for each hosted recognizer. A pipeline's segments never overlap, so it sends no moment twice."""
     hosts = {each.id: each.service.host for each in follower.lineup.recognizers if each.service}
     if not hosts:
         return []
@@ -28,7 +29,7 @@ def sending_notices(follower: Follower, inputs: Sequence[Input]) -> list[str]:
     )
     samples = sum(length for reference, length in parts if reference is not None)
     pipelines = sum(_pipelines(each) * len(follower.transcribed(each)) for each in follower.lineup.backends)
-    minutes = samples * pipelines / LABEL_RATE / 60
+    minutes = math.ceil(10 * samples * pipelines / LABEL_RATE / 60) / 10
     return [
         f"Sending at most {minutes:,.1f} minutes of audio to {recognizer} at {host}: "
         "only what the endpointer lets through. Ctrl-C stops, and nothing answered is sent again."
