@@ -477,6 +477,8 @@ def test_a_correction_in_the_labels_folder_loses_its_names_and_times():
     [
         ("Whisper", {}, False),
         ("Whisper", {"stt": "deepgram"}, True),
+        ("Whisper", {"stt": "onnx-asr:whisper-base"}, False),
+        ("Whisper", {"stt": "moonshine"}, True),
         ("AssemblyAI", {}, True),
         ("AssemblyAI", {"stt": "assemblyai"}, False),
         ("Amazon Transcribe", {}, True),

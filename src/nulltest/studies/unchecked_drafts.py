@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from nulltest.base.notes import Note, such_as
@@ -9,6 +10,7 @@ from nulltest.data.corpus import Clip, Corpus
 from nulltest.data.transcripts import whisper
 from nulltest.data.transcripts.reading import RECOGNIZERS
 from nulltest.engines.registry import ENGLISH_STT
+from nulltest.engines.spec import EngineSpec
 from nulltest.studies.config import Settings
 
 
@@ -52,12 +54,13 @@ def _makers_under_test(settings: Settings[Any]) -> set[str | None]:
     if [name.lower() for name in names or []] == ["none"]:
         return set()
     specs = settings.engines("stt", "recognizer", [ENGLISH_STT])  # Every language's default is a Whisper.
-    return {
-        whisper.MAKER
-        if spec.service == "OpenAI" or "recognizers.whisper" in str(spec.adapter)
-        else spec.service
-        for spec in specs
-    }
+    return {whisper.MAKER if _is_whisper(spec) else spec.service for spec in specs}
+
+
+def _is_whisper(spec: EngineSpec) -> bool:
+    """By the name of its class or its model, whichever library runs it."""
+    names = str(spec.adapter).rpartition(":")[2], Path(str(spec.weights)).name
+    return spec.service == "OpenAI" or any("whisper" in name.lower() for name in names)
 
 
 def _note(what: str, clips: Sequence[Clip], remedy: str) -> list[str]:
