@@ -18,6 +18,7 @@ from nulltest.base.hashes import digest, file_digest
 from nulltest.base.options import HOW_TO_RUN
 from nulltest.base.progress import Progress
 from nulltest.results.plain import Record, to_json, to_plain
+from nulltest.results.records import is_public_corpus
 
 RUN = outputs.RUN
 ROWS = "utterances.jsonl"
@@ -87,8 +88,8 @@ def _check_names(out: Path, study: str) -> None:
 
 
 def _is_public(run: Mapping[str, Any]) -> bool:
-    """Of any study's record as it is stored. Only built-in corpora have a known licence."""
-    return "corpus" not in run or run["corpus"]["license"] is not None
+    """Of any study's record as it is stored."""
+    return "corpus" not in run or is_public_corpus(run["corpus"]["license"])
 
 
 def store(

@@ -16,6 +16,11 @@ REASONS_KEPT = 3
 EngineStatus: TypeAlias = Literal["ok", "blocked", "failed"]
 
 
+def is_public_corpus(license: str | None) -> bool:
+    """Only built-in corpora have a known licence."""
+    return license is not None
+
+
 class SoundRecord(Record):
     name: str
     license: str | None  # Only built-in sounds have one.
@@ -37,8 +42,7 @@ class CorpusRecord(Record, kw_only=True):
 
     @property
     def is_public(self) -> bool:
-        """Only built-in corpora have a known licence."""
-        return self.license is not None
+        return is_public_corpus(self.license)
 
     def with_notes(self, more: list[str]) -> Self:
         return replace(self, notes=[*self.notes, *more], shareable=shareable(more, self.shareable))

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from nulltest.results.masking import CLIP_KEYS, ENGINE_KEYS, ENGINE_LISTS, engine_alias, engine_label
+from nulltest.results.records import is_public_corpus
 
 Record = Mapping[str, Any]
 _LEFT_OUT = "{} is left out, as it may quote the calls or name a file."
@@ -173,7 +174,7 @@ class _Copier:
 
     def _corpus(self, corpus: Record) -> dict[str, Any]:
         kept = _numbers(corpus) | _only(corpus, ("sha256",))
-        if corpus["license"] is None:  # Only a built-in corpus has one.
+        if not is_public_corpus(corpus["license"]):
             return kept | _sentences(corpus) | {"name": OWN_CORPUS}
         # Even its notes may name a file of --labels.
         forms = {text: text for text in (*corpus["labels"], *corpus["notes"])} | corpus.get("shareable", {})

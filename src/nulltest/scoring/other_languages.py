@@ -58,13 +58,13 @@ def _spelled(value: int, language: str) -> str:
     from unicode_rbnf.engine import RbnfError
 
     try:
-        return folded(_speller(language).format_number(value).text)
+        return folded(speller(language).format_number(value).text)
     except (ValueError, RbnfError):
         return str(value)
 
 
 @functools.cache
-def _speller(language: str) -> Any:
+def speller(language: str) -> Any:
     from unicode_rbnf import RbnfEngine
 
     return RbnfEngine.for_language(language)

@@ -10,7 +10,7 @@ Kind: TypeAlias = Literal["turn_start", "speech_start", "speech_end", "turn_end"
 # Whether the turn in these frames, from the first up to the second, sounds finished.
 Judge: TypeAlias = Callable[[float, int], bool]
 
-# Pipecat resets Silero once this long has passed, if the gate is shut and so many scores in a row are this low.
+# Pipecat resets Silero once this long has passed, if no speech is under way and so many scores in a row are this low.
 _RESET_MS, _RESET_FRAMES, _RESET_SCORE = 2000, 5, 0.1
 JUDGED_MS, _JUDGED_BEFORE_MS = 8000, 500
 

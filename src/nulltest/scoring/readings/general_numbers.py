@@ -4,8 +4,8 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 from itertools import product
-from typing import Any
 
+from nulltest.scoring.other_languages import speller
 from nulltest.scoring.readings.digits import LONGEST_NUMBER, code, groupings, one_by_one
 from nulltest.scoring.readings.languages import Language
 from nulltest.scoring.readings.scanning import Rule, rule
@@ -51,7 +51,7 @@ class Figures:
         from unicode_rbnf.engine import RbnfError
 
         try:
-            result = _engine(self._name).format_number(value, FormatPurpose[purpose])
+            result = speller(self._name).format_number(value, FormatPurpose[purpose])
         except (ValueError, RbnfError):
             return []
         texts = [result.text, *(text for name, text in result.text_by_ruleset.items() if _is_spoken(name))]
@@ -167,10 +167,3 @@ class Figures:
 
 def _is_spoken(ruleset: str) -> bool:
     return ruleset.startswith("spellout") and not ruleset.endswith(("financial", "days"))
-
-
-@functools.cache
-def _engine(language: str) -> Any:
-    from unicode_rbnf import RbnfEngine
-
-    return RbnfEngine.for_language(language)
