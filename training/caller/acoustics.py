@@ -83,6 +83,12 @@ def gated(rng: Generator, samples: Samples, level: float) -> Samples:
     return samples * per_sample(uniform_filter1d(np.where(held, 1, from_db(-rng.uniform(10, 50))), 2))
 
 
+def compressed(rng: Generator, samples: Samples) -> Samples:
+    """Evens out the syllables of speech at a level of 1, as browsers and phones do."""
+    power = uniform_filter1d(maximum_filter1d(powers(samples), rng.integers(2, 14)), 3)
+    return samples * per_sample(np.maximum(power, from_db(-rng.uniform(0, 15)) ** 2) ** -rng.uniform(0.15, 0.45))
+
+
 def levelled(rng: Generator, samples: Samples, level: float) -> Samples:
     """Gain control: the gain drops at once for a loud sound, and creeps up to its limit after it."""
     decibels = 10 * np.log10(uniform_filter1d(powers(samples), 8).clip(1e-12) / level**2)

@@ -11,6 +11,7 @@ from training.caller import sounds
 from training.caller.acoustics import (
     HOP,
     colour,
+    compressed,
     echo_of,
     gated,
     levelled,
@@ -30,6 +31,7 @@ class Call:
     heard: Samples
     far_end: Samples  # Zeros if the detector is not given it.
     caller: Samples  # Alone, at an active level of 1 throughout.
+    agent: Samples  # Likewise.
     background: Samples  # The other voices in `heard`.
     echo: Samples
     turns: list[tuple[int, int]]
@@ -42,7 +44,7 @@ def simulate(rng: Generator, length: int) -> Call:
     caller = _as_picked_up(rng, said, is_handed_over)
     has_background = rng.random() < 0.66
     change_db = _change_db(rng, is_handed_over, has_background)
-    level = from_db(rng.uniform(-39, -13))
+    level = from_db(rng.uniform(-39, -10))
     gains = np.where(np.arange(length) < said.change, level, level * from_db(change_db)).astype(np.float32)
     quietest = float(gains.min())
 
@@ -57,24 +59,24 @@ def simulate(rng: Generator, length: int) -> Call:
         heard = gated(rng, heard, quietest)
     if rng.random() < 0.12:
         heard = levelled(rng, heard, level)
-    return Call(over_the_line(rng, heard), far_end, caller, background / level, echo, said.turns)
+    return Call(over_the_line(rng, heard), far_end, caller, said.agent, background / level, echo, said.turns)
 
 
 def _as_picked_up(rng: Generator, said: Dialogue, is_handed_over: bool) -> Samples:
-    microphone = colour(rng)
+    microphone = colour(rng, rng.uniform(2, 7), 450)
     caller = _near_the_phone(rng, said.caller, microphone)
     if said.caller[said.change :].any() and rng.random() < (0.7 if is_handed_over else 0.15):
         moved = _near_the_phone(rng, said.caller, np.convolve(microphone, colour(rng, 2, 100)))
         caller[said.change :] = moved[said.change :]
-    if rng.random() < 0.2:  # An overdriven microphone, or a limiter.
-        ceiling = np.float32(rng.uniform(1.5, 5))
-        caller = ceiling * np.tanh(caller / ceiling)
-        caller /= speech_level(caller)
-    return caller
+    if rng.random() < 0.35:
+        caller = compressed(rng, caller)
+    if rng.random() < 0.25:  # An overdriven microphone.
+        caller = np.tanh(caller / np.float32(speech_level(caller) * rng.uniform(1, 5)))
+    return caller / np.float32(speech_level(caller))
 
 
 def _near_the_phone(rng: Generator, dry: Samples, microphone: Samples) -> Samples:
-    responses = [microphone, room(rng, rng.uniform(0, 20))] if rng.random() < 0.4 else [microphone]
+    responses = [microphone, room(rng, rng.uniform(-3, 18))] if rng.random() < 0.5 else [microphone]
     wet = through(dry, *responses)
     return wet / np.float32(speech_level(wet))
 
@@ -92,11 +94,11 @@ def _background(rng: Generator, others: list[Voice], length: int) -> Samples:
     talk = _programme(rng, others, length) if is_television else others[0].talk(rng, length)
     for other in others[1:count]:
         talk += other.talk(rng, length)
-    responses = [colour(rng, 4, 500 if is_television else 250)]
+    responses = [colour(rng, rng.uniform(1, 6), 500 if is_television else 300)]
     if rng.random() < (0.9 if is_television else 0.45):
         responses.append(room(rng, rng.uniform(-10, 10)))
     talk = through(talk, *responses) * wander(rng, length, rng.uniform(0, 2), 4)
-    down_db = rng.uniform(4, 13) if rng.random() < 0.75 else rng.uniform(12, 28)
+    down_db = rng.uniform(3.5, 13) if rng.random() < 0.75 else rng.uniform(12, 28)
     talk *= from_db(-down_db) / speech_level(talk)
     return talk * _presence(rng, length) if rng.random() < 0.25 else talk
 

@@ -24,17 +24,18 @@ def dialogue(rng: Generator, length: int, callers: tuple[Voice, Voice], agent_vo
     caller, agent = np.zeros(length, np.float32), np.zeros(length, np.float32)
     turns: list[tuple[int, int]] = []
     change, change_due = length, rng.uniform(0.15, 0.8) * length
-    spread_db, barges_in = rng.uniform(1, 4), rng.choice([0.05, 0.15, 0.5])
+    spread_db, barges_in = rng.uniform(1.5, 4.5), rng.choice([0.05, 0.15, 0.5])
     now = _samples(rng.uniform(0, 1) ** 1.5 * 3.5 + 0.1)
     agent_is_next = rng.random() < 0.75
     while now < length:
         if agent_is_next:
             reply = agent_voice.phrase(rng, rng.uniform(0.7, 8) if turns else rng.uniform(2, 8))
-            gap = _samples(rng.uniform(0.1, 2.5))
+            gap = _samples(rng.uniform(0, 2.5) if rng.random() < 0.85 else rng.uniform(2, 8))
             if len(reply) > 1.5 * RATE and rng.random() < barges_in * (1 if turns else 0.5):
                 gap = -int(rng.integers(RATE // 4, len(reply) - RATE // 2))
             place(agent, reply, now)
             now += len(reply) + gap
+        now = max(now, turns[-1][1] + RATE // 4) if turns else now
         if turns and now > change_due and change == length:
             change = (turns[-1][1] + now) // 2
         turn = _turn(rng, callers[now > change], spread_db)
@@ -43,7 +44,9 @@ def dialogue(rng: Generator, length: int, callers: tuple[Voice, Voice], agent_vo
             turns.append((now, min(now + len(turn), length)))
         now += len(turn) + _samples(rng.uniform(0.2, 3) if rng.random() < 0.92 else rng.uniform(4, 15))
         now = max(now, int(np.flatnonzero(agent[::40]).max(initial=0)) * 40)
-        agent_is_next = rng.random() < 0.9
+        agent_is_next = rng.random() < 0.8
+        if agent_is_next and turns and rng.random() < 0.08:  # The agent cuts in.
+            now = max(turns[-1][1] - int(rng.integers(RATE)), turns[-1][0])
     return Dialogue(caller, agent, turns, min(change, length))
 
 

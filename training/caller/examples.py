@@ -28,6 +28,7 @@ class Examples(NamedTuple):
     features: Tensor
     targets: Tensor  # The caller, other voices alone, and echo alone.
     turns: Tensor  # The number of the caller's turn that a frame is in, or 0.
+    replying: Tensor  # Whether the agent speaks, even if the network is not given the far end.
 
 
 @functools.cache
@@ -76,7 +77,7 @@ def _example(rng: np.random.Generator, frames: int) -> Examples:
     turns = torch.zeros(frames)
     for number, (start, end) in enumerate(call.turns, 1):
         turns[start // BLOCK : end // BLOCK + 1] = number
-    return Examples(features_of(call.heard, call.far_end), torch.from_numpy(_targets(call, rng)), turns)
+    return Examples(features_of(call.heard, call.far_end), torch.from_numpy(_targets(call, rng)), turns, torch.from_numpy(_sounding(call.agent, -30, 16)))
 
 
 def make_batch(path: Path, seed: int, number: int) -> None:

@@ -4,9 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import interpolate
 
 from training.caller.examples import Examples, as_frames
+from training.caller.features import SOUND, Frames
 from training.caller.loss import loss_of
+from training.caller.muon import Muon
 from training.caller.network import GUESSES, Network, blank_state
 
 _FRAMES_A_STEP = 10_000
@@ -21,12 +25,25 @@ def _drawn(pools: list[Examples], rng: np.random.Generator) -> Examples:
     return Examples(*(part[chosen].float() for part in pool))
 
 
+def _varied(examples: Examples, rng: np.random.Generator) -> Frames:
+    """Each time that a call is drawn, it comes over another line. So the network cannot learn the readers by heart."""
+    frames, calls = as_frames(examples.features), len(examples.features)
+
+    def noise(*shape: int) -> Tensor:
+        return torch.from_numpy(rng.standard_normal(shape, dtype=np.float32))
+
+    colour = interpolate(noise(calls, 1, SOUND // 4), SOUND, mode="linear") * 0.15
+    contrast = torch.exp(noise(calls, 1, SOUND) * 0.15)
+    sound = frames.sound * contrast + colour + noise(1, *frames.sound.shape[1:]) * 0.08
+    return frames._replace(sound=sound, level=frames.level + noise(calls, 1, 1) * 0.1)
+
+
 def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
     """Muon reaches the same loss as Adam in fewer steps, but is only for the wide matrices."""
     matrices = [each for each in network.parameters() if each.dim() == 2 and len(each) > GUESSES]
     others = [each for each in network.parameters() if each.dim() != 2 or len(each) <= GUESSES]
     return [
-        torch.optim.Muon(matrices, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices),
         torch.optim.Adam(others, betas=(0.9, 0.98)),
     ]
 
@@ -43,8 +60,9 @@ def fit(pools: list[Examples], steps: int, seed: int, checkpoint: Path) -> Netwo
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
     for step in range(done + 1, steps + 1):
-        examples = _drawn(pools, np.random.default_rng([seed, step]))
-        decision, guesses, _ = network(as_frames(examples.features), blank_state(len(examples.features)))
+        rng = np.random.default_rng([seed, step])
+        examples = _drawn(pools, rng)
+        decision, guesses, _ = network(_varied(examples, rng), blank_state(len(examples.features)))
         loss = loss_of(decision[..., 0], guesses, examples)
         network.zero_grad()
         loss.backward()

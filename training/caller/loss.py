@@ -10,18 +10,22 @@ from training.caller.examples import Examples
 _INTERRUPTING_FRAMES = 8  # With an endpointer's wait for silence, these make half a second.
 _REPLY_FRAMES = 125
 _ENDING_FRAMES = 20  # One high score in these makes the agent answer late.
-_GUESS_WEIGHT, _ENDING_WEIGHT, _MISS_WEIGHT, _INTERRUPTION_WEIGHT = 0.5, 1.5, 0.1, 0.08
+# Losing the caller is worse than an interruption.
+_CALLER_WEIGHT, _ENDING_WEIGHT, _GUESS_WEIGHT = 0.8, 2.0, 0.5
+_MISS_WEIGHT, _INTERRUPTION_WEIGHT, _FALSE_TURN_WEIGHT = 0.2, 0.2, 0.03
 
 
 def loss_of(decision: Tensor, guesses: Tensor, examples: Examples) -> Tensor:
     caller, turns = examples.targets[..., 0], examples.turns.long()
     in_turn = (turns > 0).float()
     ending = _lately(in_turn, _ENDING_FRAMES) * (1 - in_turn) * (1 - caller)
+    busy = _lately(in_turn, 6)
     return (
-        cross_entropy(decision, caller, 1 + _ENDING_WEIGHT * ending)
+        cross_entropy(decision, caller, 1 + _CALLER_WEIGHT * caller + _ENDING_WEIGHT * ending)
         + _GUESS_WEIGHT * cross_entropy(guesses, examples.targets)
         + _MISS_WEIGHT * _misses(decision, turns * (caller > 0.5))
-        + _INTERRUPTION_WEIGHT * _interruptions(decision, _lately(in_turn, 6))
+        + _INTERRUPTION_WEIGHT * _false_runs(decision, torch.maximum(busy, 1 - examples.replying))
+        + _FALSE_TURN_WEIGHT * _false_runs(decision, busy)
     )
 
 
@@ -37,7 +41,7 @@ def _misses(decision: Tensor, turns: Tensor) -> Tensor:
     return softplus(-best[best.isfinite()]).sum() / best.isfinite().sum().clamp(min=1)
 
 
-def _interruptions(decision: Tensor, busy: Tensor) -> Tensor:
-    """No stretch without the caller may hold a run of high scores."""
-    runs = avg_pool1d(decision, _INTERRUPTING_FRAMES, 1) - 30 * max_pool1d(busy, _INTERRUPTING_FRAMES, 1)
+def _false_runs(decision: Tensor, excused: Tensor) -> Tensor:
+    """No stretch may hold a run of high scores, but where that is excused."""
+    runs = avg_pool1d(decision, _INTERRUPTING_FRAMES, 1) - 30 * max_pool1d(excused, _INTERRUPTING_FRAMES, 1)
     return softplus(max_pool1d(runs, _REPLY_FRAMES, ceil_mode=True)).mean()

@@ -61,7 +61,8 @@ class Voice:
         cut = reader.samples[(start - _LEAD_HOPS) * _HOP : (end + _TRAIL_HOPS) * _HOP].copy()
         cut[: _LEAD_HOPS * _HOP] *= np.linspace(0, 1, _LEAD_HOPS * _HOP)
         cut[-_TRAIL_HOPS * _HOP :] *= np.linspace(1, 0, _TRAIL_HOPS * _HOP)
-        return _played(cut, self.speed * np.exp(rng.normal(0, 0.045)))
+        played = _played(cut, self.speed * np.exp(rng.normal(0, 0.06)))
+        return _drawled(rng, played) if rng.random() < 0.3 else played
 
     def talk(self, rng: Generator, length: int) -> Samples:
         """From a random place, with the reader's own pauses."""
@@ -75,10 +76,28 @@ def _played(samples: Samples, speed: float) -> Samples:
     return soxr.resample(samples, round(_SOURCE_RATE * speed, -2), RATE, "LQ")
 
 
+def _drawled(rng: Generator, samples: Samples) -> Samples:
+    """Holds a loud vowel, as people do who think while they talk. Readers never do."""
+    span, periods = 200, np.arange(24, 110)
+    places = rng.integers(len(samples) - 2 * span, size=6)
+    start = max(places, key=lambda place: np.abs(samples[place : place + span]).sum())
+    shifted = np.lib.stride_tricks.sliding_window_view(samples[start : start + 2 * span], span)
+    misfits = np.square(shifted[periods] - shifted[0]).sum(axis=1) / np.square(shifted[0]).sum()
+    if misfits.min() > 0.4:
+        return samples
+    period = periods[misfits.argmin()]
+    pace = 1 + np.cumsum(rng.normal(0, 0.001, int(rng.uniform(0.1, 0.6) * RATE)))
+    phases = np.cumsum(pace)
+    phases = phases[phases < phases[-1] // period * period]
+    held = np.interp(phases, np.arange(period), samples[start : start + period], period=period)
+    held += rng.normal(0, 0.06 * held.std(), len(held))
+    return np.concatenate([samples[:start], held.astype(np.float32), samples[start:]])
+
+
 def voices(rng: Generator) -> list[Voice]:
     """Every reader once, in a random order."""
     everyone = readers()
     return [
-        Voice(everyone[index], float(np.exp(rng.uniform(-0.17, 0.17))))
+        Voice(everyone[index], float(np.exp(rng.uniform(-0.2, 0.2))))
         for index in rng.permutation(len(everyone))
     ]
