@@ -18,8 +18,8 @@ from training.caller.fitting import fit
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--batches", type=int, default=176, help="of simulated calls, 21 minutes each")
-    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--batches", type=int, default=160, help="of simulated calls, 21 minutes each")
+    parser.add_argument("--steps", type=int, default=8000)
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes that simulate calls")
     parser.add_argument(
         "--work", type=Path, default=Path("out/training"), help="empty it after changing the code"

@@ -80,13 +80,17 @@ def gated(rng: Generator, samples: Samples, level: float) -> Samples:
     is_open = powers(samples) > (level * from_db(-rng.uniform(16, 30))) ** 2
     hold = int(rng.integers(3, 25))
     held = maximum_filter1d(is_open, hold, origin=(hold - 1) // 2)
-    return samples * per_sample(uniform_filter1d(np.where(held, 1, from_db(-rng.uniform(10, 50))), 2))
+    return samples * per_sample(uniform_filter1d(np.where(held, 1, from_db(-rng.uniform(10, 70))), 2))
 
 
 def compressed(rng: Generator, samples: Samples) -> Samples:
-    """Evens out the syllables of speech at a level of 1, as browsers and phones do."""
+    """Evens out the syllables of speech at a level of 1, or sinks the weak ones, as browsers and phones do."""
     power = uniform_filter1d(maximum_filter1d(powers(samples), rng.integers(2, 14)), 3)
-    return samples * per_sample(np.maximum(power, from_db(-rng.uniform(0, 15)) ** 2) ** -rng.uniform(0.15, 0.45))
+    if rng.random() < 0.3:
+        return samples * per_sample(np.clip(power * rng.uniform(2, 10), 0, 1) ** rng.uniform(0.2, 0.8))
+    return samples * per_sample(
+        np.maximum(power, from_db(-rng.uniform(0, 15)) ** 2) ** -rng.uniform(0.15, 0.45)
+    )
 
 
 def levelled(rng: Generator, samples: Samples, level: float) -> Samples:

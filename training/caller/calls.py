@@ -49,7 +49,7 @@ def simulate(rng: Generator, length: int) -> Call:
     quietest = float(gains.min())
 
     heard = caller * gains + sounds.hiss(rng, length) * level * from_db(-rng.uniform(25, 60))
-    if rng.random() < 0.35:
+    if rng.random() < 0.4:
         heard = gated(rng, heard, quietest)
     silence = np.zeros(length, np.float32)
     background = _background(rng, others, length) * quietest if has_background else silence
@@ -68,7 +68,7 @@ def _as_picked_up(rng: Generator, said: Dialogue, is_handed_over: bool) -> Sampl
     if said.caller[said.change :].any() and rng.random() < (0.7 if is_handed_over else 0.15):
         moved = _near_the_phone(rng, said.caller, np.convolve(microphone, colour(rng, 2, 100)))
         caller[said.change :] = moved[said.change :]
-    if rng.random() < 0.35:
+    if rng.random() < 0.45:
         caller = compressed(rng, caller)
     if rng.random() < 0.25:  # An overdriven microphone.
         caller = np.tanh(caller / np.float32(speech_level(caller) * rng.uniform(1, 5)))
@@ -137,6 +137,8 @@ def _other_sounds(rng: Generator, length: int) -> Samples:
     track = np.zeros(length, np.float32)
     if rng.random() < 0.3:
         track += sounds.noise(rng, length) * from_db(-rng.uniform(0, 28))
+    if rng.random() < 0.12:
+        track += sounds.clatter(rng, length) * from_db(-rng.uniform(-3, 20))
     if rng.random() < 0.1:
         track += sounds.music(rng, length) * from_db(-rng.uniform(3, 22))
     if rng.random() < 0.08:

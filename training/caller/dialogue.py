@@ -25,6 +25,8 @@ def dialogue(rng: Generator, length: int, callers: tuple[Voice, Voice], agent_vo
     turns: list[tuple[int, int]] = []
     change, change_due = length, rng.uniform(0.15, 0.8) * length
     spread_db, barges_in = rng.uniform(1.5, 4.5), rng.choice([0.05, 0.15, 0.5])
+    # Some gain controls let the start of each turn through much louder than the rest.
+    surge_db = rng.uniform(3, 16) if rng.random() < 0.2 else 0
     now = _samples(rng.uniform(0, 1) ** 1.5 * 3.5 + 0.1)
     agent_is_next = rng.random() < 0.75
     while now < length:
@@ -39,14 +41,15 @@ def dialogue(rng: Generator, length: int, callers: tuple[Voice, Voice], agent_vo
         if turns and now > change_due and change == length:
             change = (turns[-1][1] + now) // 2
         turn = _turn(rng, callers[now > change], spread_db)
+        turn *= from_db(-surge_db / 2) * 10 ** (surge_db / 20 * np.exp(-np.arange(len(turn)) / RATE / 0.7))
         place(caller, turn, now)
         if now < length:
             turns.append((now, min(now + len(turn), length)))
         now += len(turn) + _samples(rng.uniform(0.2, 3) if rng.random() < 0.92 else rng.uniform(4, 15))
         now = max(now, int(np.flatnonzero(agent[::40]).max(initial=0)) * 40)
         agent_is_next = rng.random() < 0.8
-        if agent_is_next and turns and rng.random() < 0.08:  # The agent cuts in.
-            now = max(turns[-1][1] - int(rng.integers(RATE)), turns[-1][0])
+        if agent_is_next and turns and rng.random() < barges_in / 2:  # The agent cuts in.
+            now = max(turns[-1][1] - int(rng.integers(3 * RATE)), turns[-1][0])
     return Dialogue(caller, agent, turns, min(change, length))
 
 
@@ -55,7 +58,7 @@ def _turn(rng: Generator, voice: Voice, spread_db: float) -> Samples:
     if rng.random() < 0.33:
         return voice.phrase(rng, rng.uniform(0.16, 0.6)) * from_db(rng.normal(-1.5, spread_db + 0.5))
     parts = []
-    for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 4])):
+    for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 4]) if rng.random() < 0.96 else rng.integers(6, 18)):
         phrase = voice.phrase(rng, np.exp(rng.uniform(np.log(0.4), np.log(5))))
         trailing_off = np.geomspace(1, from_db(-rng.uniform(0, 6)), len(phrase), dtype=np.float32)
         parts += [phrase * trailing_off, np.zeros(_samples(rng.uniform(0, 0.7)), np.float32)]

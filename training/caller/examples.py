@@ -67,6 +67,8 @@ def _targets(call: Call, rng: np.random.Generator) -> Samples:
     hiss = rng.standard_normal(len(call.caller), dtype=np.float32) * from_db(-50)
     taught = speech_scores((call.caller + hiss) * _TEACHING_LEVEL) * _sounding(call.caller, -30, 12)
     caller = np.maximum(np.clip(2 * taught - 0.4, 0, 1), _sounding(call.caller, -8, 2))
+    if not call.background.any():  # On a quiet line, a frame's patience costs little and saves cutoffs.
+        caller = maximum_filter1d(caller, 2)
     absent = ~_sounding(call.caller, -25, 4) & (caller < 0.5)
     others = [_sounding(each, -35, 1) & absent for each in (call.background, call.echo)]
     return np.stack([caller, *others], axis=1)
@@ -77,7 +79,12 @@ def _example(rng: np.random.Generator, frames: int) -> Examples:
     turns = torch.zeros(frames)
     for number, (start, end) in enumerate(call.turns, 1):
         turns[start // BLOCK : end // BLOCK + 1] = number
-    return Examples(features_of(call.heard, call.far_end), torch.from_numpy(_targets(call, rng)), turns, torch.from_numpy(_sounding(call.agent, -30, 16)))
+    return Examples(
+        features_of(call.heard, call.far_end),
+        torch.from_numpy(_targets(call, rng)),
+        turns,
+        torch.from_numpy(_sounding(call.agent, -30, 16)),
+    )
 
 
 def make_batch(path: Path, seed: int, number: int) -> None:

@@ -14,7 +14,7 @@ from training.caller.muon import Muon
 from training.caller.network import GUESSES, Network, blank_state
 
 _FRAMES_A_STEP = 10_000
-_LEARNING_RATE, _WARM_UP_STEPS, _SAVED_EVERY = 5e-3, 50, 200
+_LEARNING_RATE, _WARM_UP_STEPS, _SAVED_EVERY = 4e-3, 50, 200
 
 
 def _drawn(pools: list[Examples], rng: np.random.Generator) -> Examples:

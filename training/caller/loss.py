@@ -10,9 +10,9 @@ from training.caller.examples import Examples
 _INTERRUPTING_FRAMES = 8  # With an endpointer's wait for silence, these make half a second.
 _REPLY_FRAMES = 125
 _ENDING_FRAMES = 20  # One high score in these makes the agent answer late.
-# Losing the caller is worse than an interruption.
-_CALLER_WEIGHT, _ENDING_WEIGHT, _GUESS_WEIGHT = 0.8, 2.0, 0.5
-_MISS_WEIGHT, _INTERRUPTION_WEIGHT, _FALSE_TURN_WEIGHT = 0.2, 0.2, 0.03
+# Losing the caller is worse than an interruption, and worst when nobody else speaks.
+_CALLER_WEIGHT, _LONE_CALLER_WEIGHT, _ENDING_WEIGHT, _GUESS_WEIGHT = 0.8, 3.0, 3.0, 0.5
+_MISS_WEIGHT, _INTERRUPTION_WEIGHT, _FALSE_TURN_WEIGHT = 0.2, 0.15, 0.04
 
 
 def loss_of(decision: Tensor, guesses: Tensor, examples: Examples) -> Tensor:
@@ -20,8 +20,12 @@ def loss_of(decision: Tensor, guesses: Tensor, examples: Examples) -> Tensor:
     in_turn = (turns > 0).float()
     ending = _lately(in_turn, _ENDING_FRAMES) * (1 - in_turn) * (1 - caller)
     busy = _lately(in_turn, 6)
+    is_alone = examples.targets[..., 1].amax(1, keepdim=True) == 0
+    weights = 1 + torch.where(
+        is_alone, _LONE_CALLER_WEIGHT * caller, _CALLER_WEIGHT * caller + _ENDING_WEIGHT * ending
+    )
     return (
-        cross_entropy(decision, caller, 1 + _CALLER_WEIGHT * caller + _ENDING_WEIGHT * ending)
+        cross_entropy(decision, caller, weights)
         + _GUESS_WEIGHT * cross_entropy(guesses, examples.targets)
         + _MISS_WEIGHT * _misses(decision, turns * (caller > 0.5))
         + _INTERRUPTION_WEIGHT * _false_runs(decision, torch.maximum(busy, 1 - examples.replying))

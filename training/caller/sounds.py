@@ -60,6 +60,25 @@ def knock(rng: Generator) -> Samples:
     return _unit(through(burst, colour(rng, 10))) * (shape / shape.max()).astype(np.float32)
 
 
+def clatter(rng: Generator, length: int) -> Samples:
+    """Typing, footsteps, dishes or an animal: a few sounds, again and again, whose peaks are near 1."""
+    loop, kinds = np.zeros(10 * RATE, np.float32), [rng.choice([knock, _cry])(rng) for _ in range(3)]
+    for start in rng.integers(len(loop), size=rng.integers(4, 50)):
+        place(loop, kinds[rng.integers(len(kinds))] * from_db(rng.normal(-3, 4)), start)
+    return np.resize(through(loop, room(rng, rng.uniform(0, 15))), length)
+
+
+def _cry(rng: Generator) -> Samples:
+    """A chirp, a bark, a squeak or a horn."""
+    seconds = _seconds(rng.uniform(0.05, 0.7))
+    hertz = np.exp(rng.uniform(np.log(300), np.log(2200))) * np.exp(
+        rng.normal(0, 0.3) * seconds / seconds[-1]
+    )
+    return _wave(rng, hertz) * np.sin(np.pi * seconds / seconds[-1]).clip(0) ** np.float32(
+        rng.uniform(0.2, 1)
+    )
+
+
 def music(rng: Generator, length: int) -> Samples:
     """Eight seconds of bass, chords, a tune and perhaps drums, over and over."""
     loop, beat_s, key = np.zeros(8 * RATE, np.float32), rng.uniform(0.2, 0.6), rng.uniform(55, 110)
