@@ -51,6 +51,9 @@ def main():
             shutil.copytree("out", keep)
         start_s = timed_script(speakers=1, conditions=["clean"])  # With one transcript, which is negligible.
         sample_s = timed_script(**{"speakers": 10, "conditions": sample, "backends": BACKENDS} | trial)
+    if options.trial:
+        print("The trial ran. One clip gives no figures.")
+        return
     plain_s = start_s + (sample_s - start_s) * len(STANDARD) / len(sample)
 
     cells = {cell["backend"]: cell for cell in pooled}
