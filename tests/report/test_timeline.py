@@ -181,7 +181,7 @@ def test_a_labelled_figure_leads_to_the_faults_that_it_counts(opened, home):
     assert not scrolls_sideways(page) and not scrolls_sideways(page, "#figure")
     # Pipecat opens no turn for the "mm-hm".
     (missed,) = page.locator(
-        "#choose-moments option", has_text="Missed turns up to 0.3 s: Nearby"
+        "#choose-moments option", has_text="Missed turns, up to 0.3 s: Nearby"
     ).all_inner_texts()
     page.select_option("#choose-moments", label=missed)
     expect(page.locator("#said")).to_contain_text(
@@ -193,7 +193,7 @@ def test_a_labelled_figure_leads_to_the_faults_that_it_counts(opened, home):
 def test_a_page_with_little_room_says_what_it_lacks_and_plays_on_across_its_pieces(opened, home):
     page = opened(home / "cramped")
     expect(page.locator("#calls")).to_contain_text(
-        f"draws 2 of the run's {CALLS} calls, and has 1 of their 3 min"
+        f"has 1 of the 3 minutes of sound in the run's {CALLS} calls. It draws 2 of the calls."
     )
     kept, lost = map(int, re.match(r"1 of (\d+); (\d+) more did not fit", page.inner_text("#place")).groups())
     assert kept + lost == 3 * CALLS and page.locator("#lanes .unheard").count() == 2

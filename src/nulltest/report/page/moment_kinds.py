@@ -56,9 +56,9 @@ WORDINGS = {
         "fault",
         "The caller had finished, and the turn was still open after 4 s or when they spoke again.",
     ),
-    MomentKind.MISSED_LONG: _missed("Missed turns over 1 s"),
-    MomentKind.MISSED_MEDIUM: _missed("Missed turns of 0.3 to 1 s"),
-    MomentKind.MISSED_SHORT: _missed("Missed turns up to 0.3 s"),
+    MomentKind.MISSED_LONG: _missed("Missed turns, over 1 s"),
+    MomentKind.MISSED_MEDIUM: _missed("Missed turns, 0.3 to 1 s"),
+    MomentKind.MISSED_SHORT: _missed("Missed turns, up to 0.3 s"),
     MomentKind.FALSE_START: Wording(
         "False start", "False starts", "fault", "A turn opened, and the labels say that the caller is silent."
     ),

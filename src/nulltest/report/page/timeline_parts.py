@@ -81,11 +81,12 @@ def _contents(timelines: Timelines, summary: TurnSummary | DiagnosisSummary) -> 
         said = f"The page has all the sound of the run's {calls}: {duration(heard)}."
     else:
         sample = "the moments to mark, then " if timelines.questions else ""
+        draws = f"It draws {drawn:,} of the calls. " if drawn < timelines.all_calls else ""
         said = (
-            f"To stay under 25 MB, the page draws {drawn:,} of the run's {calls}, and has "
-            f"{heard / 60:,.0f} of their {timelines.all_seconds / 60:,.0f} minutes of sound. It keeps {sample}"
-            "a few moments for every figure, then whole calls while there is room. A lane is pale where "
-            "its sound is left out. To hear the rest, run on fewer calls."
+            f"To stay under 25 MB, the page has {heard / 60:,.0f} of the {timelines.all_seconds / 60:,.0f} minutes "
+            f"of sound in the run's {calls}. {draws}It keeps {sample}a few moments for every figure, then whole "
+            "calls while there is room. A lane is pale where its sound is left out. "
+            "To hear the rest, run on fewer or shorter calls."
         )
     before = ", before any enhancer" if len(summary.backends) > 1 else ""
     return (

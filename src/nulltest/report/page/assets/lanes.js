@@ -1,7 +1,8 @@
 // Draws a call: the whole of it as a strip, and a view of it with a lane for each party and each set-up.
 
 const FLAG_ROWS = 2;
-const LETTER_PIXELS = 6.6, LEAST_FLAG_PIXELS = 6; // A guess, to keep flags apart without measuring each.
+const LETTER_PIXELS = 7.2, LEAST_FLAG_PIXELS = 6; // A guess, to keep flags apart without measuring each.
+const CROWDED_PIXELS = 30; // With less than this for each flag, words would only hide them.
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
 const TICK_PIXELS = 70;
 
@@ -50,19 +51,22 @@ function flagsOf(moments, view, pixels, current, onChoose) {
   const rows = Array.from({ length: FLAG_ROWS }, () => []);
   const visible = moments.filter(({ start, end }) => inView(view, [start, end]));
   visible.sort((one, other) => isSame(other, current) - isSame(one, current));
-  return visible.slice(0, pixels / LEAST_FLAG_PIXELS).map((moment) => {
+  const isCrowded = visible.length > pixels / CROWDED_PIXELS;
+  return visible.map((moment) => {
     const kind = kindShown(moment), [left, right] = [moment.start, moment.end].map((at) => pixels * clamp(shareOf(view, at), 0, 1));
     const bar = Math.max(right - left, LEAST_FLAG_PIXELS), word = LETTER_PIXELS * kind.word.length + 8;
     const isFlipped = left + word > pixels; // Its word would run off the edge.
     const worded = isFlipped ? [left + bar - Math.max(word, bar), left + bar] : [left, left + Math.max(word, bar)];
     const freeRow = ([from, to]) => rows.findIndex((row) => row.every(([first, last]) => last <= from || to <= first));
-    const hasWord = freeRow(worded) >= 0, taken = hasWord ? worded : [left, left + bar], row = Math.max(freeRow(taken), 0);
-    rows[row].push(taken);
+    const hasWord = (!isCrowded || isSame(moment, current)) && freeRow(worded) >= 0;
+    const taken = hasWord ? worded : [left, left + bar], row = freeRow(taken);
+    rows[row]?.push(taken);
     const flag = make("button", { className: `flag ${kind.tone}`, tabIndex: -1, title: kind.word });
     if (hasWord) flag.append(make("span", { className: isFlipped ? "flipped" : "" }, kind.word));
     flag.setAttribute("aria-label", `${kind.word} at ${clock(moment.start)}`);
     flag.setAttribute("aria-current", isSame(moment, current));
-    Object.assign(flag.style, { left: `${Math.min(left, pixels - bar)}px`, width: `${bar}px`, top: `${(100 * row) / FLAG_ROWS}%` });
+    const top = `${(100 * Math.max(row, 0)) / FLAG_ROWS}%`;
+    Object.assign(flag.style, { left: `${Math.min(left, pixels - bar)}px`, width: `${bar}px`, top });
     flag.onclick = () => onChoose(moment);
     return flag;
   });

@@ -25,7 +25,9 @@ function selectionOf(kind, { backend, vad, endpointer }) {
 }
 
 function titleOf(selection) {
-  const kinds = distinct(selection.kinds.map((kind) => CALLS.kinds[kind].title)).join(", ");
+  const titles = selection.kinds.map((kind) => CALLS.kinds[kind].title);
+  // What follows a title's comma tells it from its kin, and is not needed when they are all there.
+  const kinds = titles.length === 1 ? titles[0] : distinct(titles.map((title) => title.split(",")[0])).join(", ");
   const within = [setupName(selection), conditionName(selection.condition)].filter(Boolean).join(", ");
   return within ? `${kinds}: ${within}` : kinds;
 }

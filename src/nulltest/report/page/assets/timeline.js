@@ -182,6 +182,18 @@ const TIMELINE_KEYS = {
   arrowleft: () => goTo(callPlayer.position - STEP_SECONDS), arrowright: () => goTo(callPlayer.position + STEP_SECONDS),
 };
 
+// With labels, the first set-up's commonest fault. Without, the answer's first figure, or else any that has moments.
+function firstSelection() {
+  const kinds = Object.keys(CALLS.kinds);
+  const faults = kinds
+    .filter((kind) => CALLS.kinds[kind].tone === "fault" && CALLS.kinds[kind].isAlwaysMarked)
+    .map((kind) => selectionOf(kind, SETUPS[0]))
+    .sort((one, other) => countOf(other) - countOf(one));
+  const inAnswer = [...document.querySelectorAll("header .audible")].map((link) => JSON.parse(link.dataset.moments));
+  const others = kinds.flatMap((kind) => SETUPS.map((setup) => selectionOf(kind, setup)));
+  return [...faults, ...inAnswer, ...others].find((each) => momentsOf(each).length) ?? others[0];
+}
+
 function startTimeline() {
   const callName = (call) => [call.id, conditionName(call.condition)].filter(Boolean).join(", ");
   byId("choose-call").append(...DRAWN.map((call, index) => new Option(callName(call), index)));
@@ -215,16 +227,11 @@ function startTimeline() {
     look(seconds);
     goTo(seconds);
   };
-  const figures = [...document.querySelectorAll(".audible")];
-  for (const link of figures) link.onclick = openFigure;
+  for (const link of document.querySelectorAll(".audible")) link.onclick = openFigure;
   byId("close-figure").onclick = () => byId("figure").close();
   byId("figure").onclose = closeFigure;
-
-  // It opens on the answer's first figure, or else on the first kind of moment that the calls have.
-  const inAnswer = figures.filter((link) => link.closest("header")).map((link) => JSON.parse(link.dataset.moments));
-  const others = Object.keys(CALLS.kinds).flatMap((kind) => SETUPS.map((setup) => selectionOf(kind, setup)));
   shown.view = { from: 0, to: Math.min(usualSeconds(), shown.call.seconds) };
-  showFirst([...inAnswer, ...others].find((each) => momentsOf(each).length) ?? others[0], false);
+  showFirst(firstSelection(), false);
   new ResizeObserver(() => byId("lanes").clientWidth && draw()).observe(byId("overview"));
 }
 
