@@ -39,8 +39,7 @@ TARGETS = {
     "room_talker_snr12": DISTANT,
     "babble_snr10": DISTANT,
     "competing_snr6": CLOSE,
-    "room_talker_snr6": CLOSE,
-    "babble_snr5": CLOSE,
+    "six_voices_snr5": CLOSE,
 }
 
 
