@@ -20,8 +20,7 @@ from nulltest.data.corpora.finding import Reading, read_built_in
 from nulltest.results.diagnosis.marks import blank_marks
 from nulltest.results.diagnosis.records import CallRow, Mark, Moment, fair_order, read_diagnosis
 from nulltest.results.diagnosis.settling import Settled, settle
-from nulltest.scoring.frames import LABEL_RATE, Spans, intersection, spans_from_seconds
-from nulltest.scoring.unlabelled import size_of
+from nulltest.scoring.frames import LABEL_RATE, Spans, intersection, size_of, spans_from_seconds
 
 TRIALS = 200
 CASES = [

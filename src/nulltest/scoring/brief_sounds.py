@@ -8,9 +8,8 @@ Conventions: as in `turns`.
 
 import numpy as np
 
-from nulltest.scoring.frames import LABEL_RATE, Scores, Spans, covered_before, union
+from nulltest.scoring.frames import LABEL_RATE, Scores, Spans, bridged, covered_between, union
 from nulltest.scoring.turns import Openings
-from nulltest.scoring.verdicts import Values
 
 _SHORTEST, _LONGEST = LABEL_RATE // 10, LABEL_RATE
 _GAP = LABEL_RATE // 2  # Sounds that are closer than this are one, and so is the agent's speech.
@@ -28,16 +27,10 @@ def brief_sounds(sounds: Spans, agent: Spans, openings: Openings) -> Spans:
     stops = np.isfinite(openings.interrupted)
     until = np.minimum(np.maximum(openings.quiet, openings.interrupted), sounds[-1][1])
     stopping = union(zip(map(int, openings.interrupting[stops]), map(int, until[stops]), strict=True))
-    starts, ends = np.array(_bridged(sounds), dtype=np.float64).reshape(-1, 2).T
-
-    def inside(spans: Spans) -> Values:
-        return covered_before(spans, ends) - covered_before(spans, starts)
+    starts, ends = np.array(bridged(sounds, _GAP), dtype=np.float64).reshape(-1, 2).T
 
     lengths = ends - starts
     is_short = (lengths >= _SHORTEST) & (lengths <= _LONGEST)
-    kept = is_short & (inside(_bridged(agent)) > lengths - 1) & (inside(stopping) < 1)
+    is_under_agent = covered_between(bridged(agent, _GAP), starts, ends) > lengths - 1
+    kept = is_short & is_under_agent & (covered_between(stopping, starts, ends) < 1)
     return tuple(zip(map(int, starts[kept]), map(int, ends[kept]), strict=True))
-
-
-def _bridged(spans: Spans) -> Spans:
-    return tuple((start, end - _GAP) for start, end in union((start, end + _GAP) for start, end in spans))

@@ -11,10 +11,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from nulltest.scoring.frames import LABEL_RATE, Flags, Scores, Spans, frames_inside, intersection
+from nulltest.scoring.frames import LABEL_RATE, Flags, Scores, Spans, bridged, frames_inside, intersection
 from nulltest.scoring.sound import FLOOR_DBFS, FRAME, FRAME_S, SECOND, Sound, spans_of
 from nulltest.scoring.turns import COLLAR
-from nulltest.scoring.unlabelled import bridged
 
 Cause: TypeAlias = Literal["voices", "echo", "noise", "quiet"]
 

@@ -44,6 +44,16 @@ def intersection(one: Spans, other: Spans) -> Spans:
     return union((edges[index][0], edges[index + 1][0]) for index, depth in enumerate(depths) if depth == 2)
 
 
+def bridged(spans: Spans, gap: int) -> Spans:
+    """With each pause that is shorter than `gap` filled."""
+    pauses = ((end, start) for (_, end), (start, _) in itertools.pairwise(spans) if start - end < gap)
+    return union([*spans, *pauses])
+
+
+def size_of(spans: Spans) -> int:
+    return sum(end - start for start, end in spans)
+
+
 def covered_before(spans: Spans, places: npt.NDArray[np.floating[Any]]) -> npt.NDArray[np.float64]:
     """How many samples of the spans, which are a union, lie before each place."""
     if not spans:
@@ -52,6 +62,12 @@ def covered_before(spans: Spans, places: npt.NDArray[np.floating[Any]]) -> npt.N
     lengths = edges[:, 1] - edges[:, 0]
     covered = np.column_stack([np.cumsum(lengths) - lengths, np.cumsum(lengths)])
     return np.asarray(np.interp(places, edges.ravel(), covered.ravel()))
+
+
+def covered_between(
+    spans: Spans, starts: npt.NDArray[np.floating[Any]], ends: npt.NDArray[np.floating[Any]]
+) -> npt.NDArray[np.float64]:
+    return covered_before(spans, ends) - covered_before(spans, starts)
 
 
 def frames_inside(spans: Spans, frame: float, count: int) -> Flags:

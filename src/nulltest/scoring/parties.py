@@ -13,12 +13,14 @@ from nulltest.scoring.frames import (
     THRESHOLD,
     Scores,
     Spans,
+    bridged,
     intersection,
     onto_frames,
+    size_of,
     spans_from_seconds,
 )
 from nulltest.scoring.sound import FRAME, SECOND, Sound, spans_of
-from nulltest.scoring.unlabelled import bridged, replies_of, size_of
+from nulltest.scoring.unlabelled import replies_of
 
 ChannelFault: TypeAlias = Literal["swapped", "silent agent", "silent caller"]
 

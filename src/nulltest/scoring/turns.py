@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from nulltest.scoring.frames import LABEL_RATE, Flags, Spans, covered_before, intersection, union
+from nulltest.scoring.frames import LABEL_RATE, Flags, Spans, covered_between, intersection, size_of, union
 from nulltest.scoring.verdicts import Values
 
 PATIENCE = 4 * LABEL_RATE  # A turn that has not ended by then never does.
@@ -106,7 +106,7 @@ class Timeline:
         return self.timed & self._scored_until(self.deadlines) & (self.deadlines - self.ends >= _ROOM_TO_END)
 
     def _scored_until(self, places: Values) -> Flags:
-        return np.asarray(_within(self.scored, self.ends, places) > places - self.ends - 1)
+        return np.asarray(covered_between(self.scored, self.ends, places) > places - self.ends - 1)
 
     @functools.cached_property
     def padded(self) -> Spans:
@@ -140,7 +140,7 @@ class Timeline:
         replies = (
             tuple(own) for _, own in itertools.groupby(spans, lambda span: self._turns_before(span[0]))
         )
-        return tuple(span for reply in replies if _size(reply) >= _LEAST_REPLY for span in reply)
+        return tuple(span for reply in replies if size_of(reply) >= _LEAST_REPLY for span in reply)
 
     def stoppable(self, needed: float) -> tuple[Values, Values]:
         """The starts and ends of `replying`, for an endpointer that interrupts after `needed` samples.
@@ -173,22 +173,14 @@ def split_into_turns(speech: Spans, agent: Spans | None, gap: float) -> tuple[Sp
         np.array(edges, dtype=np.float64)
         for edges in ([end for _, end in speech[:-1]], [start for start, _ in speech[1:]])
     )
-    breaks = (starts - ends >= gap) | (_within(agent or (), ends, starts) >= _LEAST_REPLY)
+    breaks = (starts - ends >= gap) | (covered_between(agent or (), ends, starts) >= _LEAST_REPLY)
     cuts = [0, *(np.flatnonzero(breaks) + 1).tolist(), len(speech)]
     return tuple(speech[first:last] for first, last in itertools.pairwise(cuts))
-
-
-def _within(spans: Spans, starts: Values, ends: Values) -> Values:
-    return covered_before(spans, ends) - covered_before(spans, starts)
 
 
 def outside(spans: Spans, length: int) -> Spans:
     edges = [0, *(edge for span in spans for edge in span), length]
     return union(zip(edges[::2], edges[1::2], strict=True))
-
-
-def _size(spans: Spans) -> int:
-    return sum(end - start for start, end in spans)
 
 
 class Endings(NamedTuple):
@@ -266,12 +258,12 @@ def score_turns(truth: Timeline, openings: Openings, clock: Clock, prefix: float
         false_barge_ins=int(false_barge_ins.sum()),
         replies=len(np.unique(truth.reply_numbers)),
         interrupted_replies=len(interruptions(truth, openings)),
-        idle_seconds=_seconds(_size(truth.idle)),
-        agent_seconds=_seconds(_size(truth.replying)),
-        held_open_seconds=_seconds(_size(intersection(held, truth.idle))),
-        held_over_agent_seconds=_seconds(_size(intersection(held, truth.replying))),
-        speech_seconds=_seconds(_size(truth.speech)),
-        clipped_seconds=_seconds(_size(truth.speech) - _size(passed)),
+        idle_seconds=_seconds(size_of(truth.idle)),
+        agent_seconds=_seconds(size_of(truth.replying)),
+        held_open_seconds=_seconds(size_of(intersection(held, truth.idle))),
+        held_over_agent_seconds=_seconds(size_of(intersection(held, truth.replying))),
+        speech_seconds=_seconds(size_of(truth.speech)),
+        clipped_seconds=_seconds(size_of(truth.speech) - size_of(passed)),
         latencies_ms=_listed(found.latency_ms),
         onset_delays_ms=_listed(onset_delays_ms(truth, openings, found, clock)),
     )
@@ -314,7 +306,8 @@ def onset_delays_ms(truth: Timeline, openings: Openings, found: Endings, clock: 
 def _unprompted(truth: Timeline, since: Values, decided: Values, during: Spans) -> Flags:
     """Which decisions fell in `during`, with none of the caller's speech behind them."""
     return np.asarray(
-        (_within(truth.busy, since, decided) == 0) & (_within(during, decided - 1, decided) > 0)
+        (covered_between(truth.busy, since, decided) == 0)
+        & (covered_between(during, decided - 1, decided) > 0)
     )
 
 
@@ -327,7 +320,7 @@ def interruptions(truth: Timeline, openings: Openings) -> list[int]:
     needed = min(openings.interrupted[stops] - openings.interrupting[stops], default=0)
     starts, ends = truth.stoppable(needed)
     places: dict[float, int] = {}
-    for span in np.flatnonzero(_within(stopping, starts, ends) > 0):
+    for span in np.flatnonzero(covered_between(stopping, starts, ends) > 0):
         first, _ = stopping[bisect.bisect_right(stopping, starts[span], key=lambda each: each[1])]
         places.setdefault(truth.reply_numbers[span], max(first, round(starts[span])))
     return list(places.values())

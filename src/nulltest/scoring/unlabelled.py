@@ -18,7 +18,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nulltest.scoring.frames import LABEL_RATE, Spans, covered_before, intersection, union
+from nulltest.scoring.frames import (
+    LABEL_RATE,
+    Spans,
+    bridged,
+    covered_between,
+    intersection,
+    union,
+)
 from nulltest.scoring.turns import COLLAR, PATIENCE, Clock, Openings, outside
 from nulltest.scoring.verdicts import Values
 
@@ -36,19 +43,10 @@ def replies_of(agent: Spans) -> Spans:
     return tuple(span for span in bridged(agent, _PAUSE_IN_REPLY) if span[1] - span[0] >= _LEAST_REPLY)
 
 
-def bridged(spans: Spans, gap: int) -> Spans:
-    pauses = ((end, start) for (_, end), (start, _) in itertools.pairwise(spans) if start - end < gap)
-    return union([*spans, *pauses])
-
-
-def size_of(spans: Spans) -> int:
-    return sum(end - start for start, end in spans)
-
-
 def overlaps(spans: Spans, others: Spans) -> list[bool]:
     """For each of `spans`, whether it meets the union `others`."""
     starts, ends = np.array(spans, dtype=np.float64).reshape(-1, 2).T
-    return [bool(each) for each in covered_before(others, ends) > covered_before(others, starts)]
+    return [bool(each) for each in covered_between(others, starts, ends) > 0]
 
 
 @dataclass(frozen=True)

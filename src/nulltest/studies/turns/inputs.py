@@ -12,9 +12,8 @@ from nulltest.data.corpus import Corpus
 from nulltest.data.sounds import Sounds
 from nulltest.results.turns.rows import TruthRow
 from nulltest.run.inputs import Input
-from nulltest.scoring.frames import LABEL_RATE, intersection, spans_from_seconds
+from nulltest.scoring.frames import LABEL_RATE, intersection, size_of, spans_from_seconds
 from nulltest.scoring.turns import PATIENCE, Timeline, split_into_turns
-from nulltest.scoring.unlabelled import size_of
 from nulltest.studies.config import Settings, TurnsConfig
 from nulltest.studies.material import labelled, open_corpus
 

@@ -20,7 +20,7 @@ from nulltest.run.keys import Heard
 from nulltest.run.session import Session
 from nulltest.run.silero_networks import Networks
 from nulltest.run.streams import BackendFault, Stream, Streams, answer_of
-from nulltest.scoring.frames import LABEL_RATE, Scores, Spans, frames_inside, intersection
+from nulltest.scoring.frames import LABEL_RATE, Scores, Spans, frames_inside, intersection, size_of
 from nulltest.scoring.sweep import GRID, TOTALS, sweep
 from nulltest.scoring.text import Normalizer
 from nulltest.scoring.turns import Clock, Openings, Timeline
@@ -151,7 +151,7 @@ class Follower:
                 pipeline=pipeline,
                 vad=arm.detector.id,
                 segments=len(segments),
-                passed_seconds=sum(end - start for start, end in segments) / LABEL_RATE,
+                passed_seconds=size_of(segments) / LABEL_RATE,
                 finals_ms=finals_ms,
             )
 
