@@ -26,7 +26,8 @@ TRIALS = 200
 CASES = [
     ("room_talker_snr12", "caller"),
     ("caller_drops_12db", "caller"),
-    ("room_talker_snr12", "silero:8k"),
+    ("room_talker_snr6", "caller"),
+    ("television_snr12", "ten"),
 ]
 LISTENERS = [(20, False), (40, False), (40, True), (None, False)]
 FIGURES = ("false_interruptions", "missed", "overall")

@@ -17,7 +17,7 @@ from nulltest.engines.endpointers.settings import PRESETS, Endpointer, find_endp
 from nulltest.engines.registry import find_engine
 from nulltest.engines.spec import EngineFile
 from nulltest.results.turns.figures import TurnFigure
-from nulltest.studies.config import MatrixConfig, TurnsConfig, VadConfig, read_settings
+from nulltest.studies.config import CallsConfig, MatrixConfig, VadConfig, read_settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -96,7 +96,7 @@ def test_every_setting_step_and_preset_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
     names = [*MatrixConfig.model_fields, *VadConfig.model_fields, *STEPS, *preset_names()]
     names += [
-        *TurnsConfig.model_fields,
+        *CallsConfig.model_fields,
         *Endpointer.model_fields,
         *EngineFile.model_fields,
         *TurnFigure,

@@ -8,7 +8,7 @@ from nulltest.results.diagnosis.marks import blank_marks
 from nulltest.results.diagnosis.records import CallRow, Dispute, Evidence, Hearing, fair_order
 from nulltest.results.diagnosis.settling import settle
 
-HEARING = Hearing(turns=[], interruptions=[], held_open=[], waits=[], unheard=[])
+HEARING = Hearing(turns=[], interruptions=[], soft_interruptions=0, held_open=[], waits=[], unheard=[])
 
 
 def calls_with(*disputes, count=30):

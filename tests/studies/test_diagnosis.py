@@ -116,17 +116,15 @@ def test_the_report_is_rebuilt_from_the_folder_and_a_private_page_names_nothing(
 
 
 def test_marks_give_a_verdict_with_no_engine_call_after_the_calls_are_renamed(calls):
-    write(reversed(calls.voiced), "moved")
-    Path("moved/marks.json").write_text(to_json(calls.true_marks(None)))
-    summary = run_turns(corpus="moved", **QUICK, marks="moved/marks.json")
+    write(reversed(calls.voiced), "zqx moved")
+    Path("zqx moved/marks.json").write_text(to_json(calls.true_marks(None)))
+    summary = run_turns(corpus="zqx moved", **QUICK, marks="zqx moved/marks.json")
     assert json.loads(Path("out/run.json").read_text())["engineCalls"] == {}
     (found,) = summary["comparisons"]
     assert found["falseInterruptions"]["verdict"] == "better" and found["falseInterruptions"]["delta"] < -0.5
     assert said().startswith(("Change from Silero to Caller", "Keep Silero for now"))
     assert "False interruptions with Caller (ours): about " in said()
-    assert "moved" not in write_page(read_summary(Path("out")), Path("out")).read_text().replace(
-        "removed", ""
-    )
+    assert "zqx" not in write_page(read_summary(Path("out")), Path("out")).read_text()
 
 
 def test_a_few_marks_hold_what_the_full_labels_say(calls):
@@ -224,3 +222,12 @@ def test_a_detector_that_fails_is_named(calls):
     write(calls.voiced[:1])
     summary = run_turns(corpus="calls", **QUICK, vad=["silero", f"{FAULTS}:NanDetector"])
     assert summary["failures"][0]["rows"] == 1 and said().startswith("Nothing was measured")
+
+
+def test_harmless_music_is_not_blamed_for_a_caller_who_talks_over_the_agent(calls):
+    clip = next(clip for clip in read_built_in(Reading()).clips if clip.id.startswith("baf6"))
+    signal = find_condition("music_snr10").apply(clip, choose_sounds(None, None, None), SEED)
+    write([np.column_stack([signal.audio.samples, signal.far_end.samples])])
+    summary = run_turns(corpus="calls", **QUICK, vad="silero")
+    assert [each["cause"] for each in summary["findings"]] == ["noise"]
+    assert summary["fault"] == {"measure": "interrupted", "cause": None}

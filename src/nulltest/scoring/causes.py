@@ -122,6 +122,13 @@ class Line:
         ]
         return float(max(falls)) if falls else None
 
+    def could_be_background(self, span: tuple[int, int]) -> bool:
+        """Whether a sound is softer than the caller, or no louder than what is on the line anyway."""
+        if self.caller_dbfs is None:
+            return True
+        peak = self.sound.syllables_db[span[0] // FRAME : span[1] // FRAME + 1].max() - self.caller_dbfs
+        return bool(peak < max(-_SOFTER_DB, (self.background_db or FLOOR_DBFS) + _SOFTER_DB))
+
     @cached_property
     def _replying(self) -> Flags:
         return frames_inside(self.replies or (), FRAME, len(self.sound))

@@ -42,7 +42,7 @@ def total_interval(kinds: Sequence[Kind], tail: float) -> tuple[int, int]:
 class _Unseen(NamedTuple):
     """The moments of a kind beyond the sample. A high one adds `step` more than a low one."""
 
-    count: int
+    moments: int
     step: int
     high: int  # In the sample.
     low: int
@@ -50,7 +50,7 @@ class _Unseen(NamedTuple):
     @property
     def worth_of_a_mark(self) -> float:
         sampled = self.high + self.low
-        return self.step * self.count * self.low / (sampled * (sampled + 1))
+        return self.step * self.moments * self.low / (sampled * (sampled + 1))
 
 
 def _upper_end(kinds: Sequence[Kind], tail: float) -> int:
@@ -69,7 +69,7 @@ def _upper_end(kinds: Sequence[Kind], tail: float) -> int:
         return known
     unseen.sort(key=lambda each: each.worth_of_a_mark)
     unseen[-1] = unseen[-1]._replace(high=unseen[-1].high + 1)
-    size = sum(each.count * each.step for each in unseen) + 1
+    size = sum(each.moments * each.step for each in unseen) + 1
     spectra = [np.fft.rfft(_chances(each), size) for each in unseen]
     below = np.cumsum(np.fft.irfft(np.prod(spectra, axis=0), size))
     return known + int(np.argmax(below >= 1 - tail))

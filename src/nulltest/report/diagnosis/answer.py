@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nulltest.report.diagnosis import commands, verdict
 from nulltest.report.diagnosis.measured import example, measured, suspected
 from nulltest.report.diagnosis.names import CAUSES, in_percent, setup_names, some_calls
-from nulltest.report.document import Answer, Command, Text, with_code
+from nulltest.report.document import Answer, Code, Command, Text
 from nulltest.report.formatting import counted, listed
 from nulltest.report.wording import not_run
 from nulltest.results.diagnosis.figures import LONG_WAIT_S
@@ -21,6 +21,7 @@ _FAULTS: dict[Measure, str] = {
     "long waits": f"your agent would keep callers waiting for over {LONG_WAIT_S:g} s after {{}} of their turns",
     "open": "your agent would take {} of the call for the caller speaking",
 }
+_NO_CAUSE = "Nothing in the background explains that, so listen before you change anything."
 _FEW_DISPUTES = 5  # So few cannot give a verdict, however they are marked.
 
 
@@ -31,14 +32,20 @@ class _Remedy(NamedTuple):
 
 
 _CALLER = _Remedy("a detector that listens for the caller alone", "vad", "caller")
-_REMEDIES: dict[Cause, list[_Remedy]] = {
+_MORE_SENSITIVE = [
+    _Remedy("an endpointer that sets no least volume", "endpointers", "livekit"),
+    _Remedy("a detector that listens for any speech", "vad", "silero"),
+]
+# By the fault's cause or, if it has none, by the fault.
+_REMEDIES: dict[Cause | Measure, list[_Remedy]] = {
     "voices": [_CALLER],
     "echo": [_CALLER, _Remedy("an echo canceller before the detector", "backends", "echo-canceller")],
     "noise": [_CALLER, _Remedy("a noise suppressor before the detector", "backends", "gtcrn")],
-    "quiet": [
-        _Remedy("an endpointer that sets no least volume", "endpointers", "livekit"),
-        _Remedy("a detector that listens for any speech", "vad", "silero"),
-    ],
+    "quiet": _MORE_SENSITIVE,
+    "unheard": _MORE_SENSITIVE,
+    "interrupted": [_CALLER],
+    "open": [_CALLER],
+    "long waits": [_Remedy("an endpointer that ends a turn on silence alone", "endpointers", "livekit")],
 }
 
 
@@ -87,7 +94,7 @@ def _fault(summary: DiagnosisSummary, fault: Fault) -> str:
     figures = finding.figures if finding and is_of_some else summary.results[0]
     what = _FAULTS[fault.measure].format(in_percent(share_of(fault.measure, figures)))
     if finding is None:
-        return f"{what[0].upper()}{what[1:]}. The recordings show no cause, so listen before you change anything."
+        return f"{what[0].upper()}{what[1:]}. {_NO_CAUSE}"
     opening = f"in {some_calls(finding.calls, summary.totals.calls)}, {what}" if is_of_some else what
     return f"{opening[0].upper()}{opening[1:]}. The likely cause is {CAUSES[finding.cause]}."
 
@@ -148,9 +155,13 @@ def _assumed(summary: DiagnosisSummary) -> Iterator[Text]:
     if not ("vad" in given and "endpointers" in given):
         detector = next(each.label for each in summary.detectors if each.id == first.vad)
         endpointer = next(each.label for each in summary.endpointers if each.id == first.endpointer)
+        assumed = f"Your agent is taken to run {detector} under the settings of {endpointer}."
         yield (
-            f"Your agent is taken to run {detector} with {endpointer}.",
-            *with_code(" If it does not, name its own first, with `--vad` and `--endpointer`."),
+            f"{assumed} If it does not, name what it runs first, with ",
+            Code("--vad"),
+            " and ",
+            Code("--endpointer"),
+            ".",
         )
 
 
@@ -161,30 +172,44 @@ def _next(summary: DiagnosisSummary) -> Text:
             "Next, say which channel has the agent, so that interruptions and echo can be found: ",
             commands.with_agent(summary),
         )
-    rivals_differ = any(
-        each.unheard.part >= summary.results[0].unheard.part + _FEW_DISPUTES for each in summary.results
-    )
-    if totals.disputed >= _FEW_DISPUTES and (summary.fault or summary.findings or rivals_differ):
+    first, *rivals = summary.results
+    if summary.fault and (remedy := _remedy(summary, summary.fault)):
+        return (f"Next, try {remedy.what}: ", commands.adding(summary, remedy.key, remedy.name))
+    misses_more = any(each.unheard.part >= first.unheard.part + _FEW_DISPUTES for each in rivals)
+    if totals.disputed >= _FEW_DISPUTES and (summary.fault or summary.findings or misses_more):
         who = f"{names[0]} and {names[1]}" if len(names) == 2 else "the set-ups"
+        unknown = (
+            f"Not known yet: who is right at the {counted(totals.disputed, 'moment')} where {who} disagree."
+        )
+        if commands.is_private(summary):
+            return (
+                f"{unknown} A private page has no audio. For one on which to mark them by ear, run: ",
+                commands.again(summary, private=[]),
+            )
         how_many = "them" if totals.disputed <= ENOUGH_MARKS else f"about {ENOUGH_MARKS} of them"
         return (
-            f"Not known yet: who is right at the {counted(totals.disputed, 'moment')} where {who} disagree. Open "
-            f"{commands.page_path(summary)}, mark {how_many} by ear, save {commands.MARKS_FILE} here, and run: ",
+            f"{unknown} Open {commands.page_path(summary)}, mark {how_many} by ear, save {commands.MARKS_FILE} "
+            "in this folder, and run: ",
             Command(commands.with_marks(summary)),
         )
     if summary.fault:
-        return _something_else(summary, summary.fault)
+        return "The set-ups here all do much the same. The page plays those moments, unless it is private."
     return (
-        "Whether it cuts callers off in their pauses is measured only on calls with speech labels. "
-        "To see what a voice in the caller's room would do to your agent, run: ",
+        "Whether your agent cuts callers off in their pauses is measured only on calls with speech labels. "
+        "To see what a voice in the caller's room would do to it, run: ",
         commands.elsewhere(summary, "what-if", conditions=["--condition", "room_talker_snr12"]),
     )
 
 
-def _something_else(summary: DiagnosisSummary, fault: Fault) -> Text:
-    """No set-up here does any better, so the next step is one that has not been tried."""
-    tried = {each.id for each in [*summary.detectors, *summary.backends, *summary.endpointers]}
-    for remedy in _REMEDIES[fault.cause or ("quiet" if fault.measure == "unheard" else "voices")]:
-        if remedy.name not in tried:
-            return (f"Next, try {remedy.what}: ", commands.adding(summary, remedy.key, remedy.name))
-    return f"The set-ups here all do much the same. Open {commands.page_path(summary)} to hear those moments."
+def _remedy(summary: DiagnosisSummary, fault: Fault) -> _Remedy | None:
+    """Something that has not been tried, unless a set-up here already has far less of the fault."""
+    own, *others = (share_of(fault.measure, each).value or 0 for each in summary.results)
+    if any(other <= own * 2 / 3 for other in others):
+        return None
+    tried = {
+        "vad": [each.id for each in summary.detectors],
+        "backends": [each.id for each in summary.backends],
+        "endpointers": [each.id for each in summary.endpointers],
+    }
+    remedies = _REMEDIES[fault.cause or fault.measure]
+    return next((each for each in remedies if each.name not in tried[each.key]), None)

@@ -12,7 +12,7 @@ from nulltest.results.folder import PAGE
 MARKS_FILE = "marks.json"
 _CALLS = ("corpus", "channel", "agent_channel", "language", "speakers", "clips", "seed")
 _ADDED_TO_THEM = ("conditions", "noise", "rir")
-_PRIVATE = {"corpus": ["--corpus", "CALLS"]}
+_PRIVATE = {"corpus": ["--corpus", "CALLS"], "private": ["--private"]}
 
 
 def with_marks(summary: DiagnosisSummary) -> str:
@@ -27,8 +27,11 @@ def again(summary: DiagnosisSummary, **changes: Sequence[str]) -> Command:
 def adding(summary: DiagnosisSummary, key: str, name: str) -> Command:
     """With one more detector, endpointer or enhancer. Naming one replaces the defaults, so they are named too."""
     option = flag((key,))
-    defaults = {"vad": summary.detectors, "endpointers": summary.endpointers}.get(key, [])
-    present = _arguments(summary).get(key) or [word for each in defaults for word in (option, each.id)]
+    ran = {
+        "vad": [each.id for each in summary.detectors],
+        "endpointers": [each.id for each in summary.endpointers],
+    }
+    present = _arguments(summary).get(key) or [word for each in ran.get(key, []) for word in (option, each)]
     return again(summary, **{key: [*present, option, name]}, marks=[])
 
 
@@ -57,6 +60,11 @@ def swapped(summary: DiagnosisSummary) -> Command | None:
 def with_agent(summary: DiagnosisSummary) -> Command:
     channel = _arguments(summary).get("channel", ["--channel", "0"])
     return again(summary, channel=[*channel, "--agent-channel", "0" if channel[-1] == "1" else "1"], marks=[])
+
+
+def is_private(summary: DiagnosisSummary) -> bool:
+    """Then its page has nothing to hear."""
+    return "private" in _arguments(summary)
 
 
 def page_path(summary: DiagnosisSummary) -> str:

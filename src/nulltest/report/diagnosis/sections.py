@@ -47,7 +47,7 @@ def _settled(summary: DiagnosisSummary) -> Iterator[Section]:
         ends = f" ({interval(found.interval, form='+.0f')})" if found.interval else ""
         return Judged(percent(found.delta, "+.0f") + ends, found.verdict)
 
-    rows = [
+    rows: list[list[Cell]] = [
         [
             names[each.rival],
             Judged(str(each.overall.verdict), each.overall.verdict),

@@ -50,8 +50,8 @@ def points(summary: DiagnosisSummary) -> Iterator[Text]:
     )
     per_reply = "replies" if summary.totals.calls_with_agent else "turns"
     if best.callers or best.others:
-        yield f"False interruptions with {rival}: {difference(best.false_interruptions, per_reply)}."
-        yield f"Times that {rival} would not hear the caller: {difference(best.missed, 'turns')}."
+        yield f"False interruptions with {rival}: {_difference(best.false_interruptions, per_reply)}."
+        yield f"Times that {rival} would not hear the caller: {_difference(best.missed, 'turns')}."
     if best.overall.interval:
         yield (
             f"The ranges are 95% intervals. The verdict counts a missed caller as {MISS_WEIGHT} false interruptions."
@@ -65,14 +65,18 @@ def points(summary: DiagnosisSummary) -> Iterator[Text]:
     yield _next(summary, best)
 
 
-def difference(change: Change, unit: str) -> str:
+def _difference(change: Change, unit: str) -> str:
     if change.delta is None:
         return "not known"
-    figure = "no more" if round(100 * change.delta) == 0 else f"about {_more(change.delta)}"
+    figure = f"about {_more(change.delta)} in every 100 {unit}"
+    is_none = round(100 * change.delta) == 0
     if change.interval is None:
-        return f"{figure} in every 100 {unit}, from too few calls to be sure"
+        return f"{'no difference' if is_none else figure}, but these are too few calls to be sure"
     least, most = sorted(change.interval, reverse=change.interval[1] < 0)
-    return f"{figure} in every 100 {unit} (between {_more(least)} and {_more(most)})"
+    ends = f"between {_more(least)} and {_more(most)}"
+    if is_none:
+        return f"your marks show no difference, but it could be {ends} in every 100 {unit}"
+    return f"{figure} ({ends})"
 
 
 def _more(share: float) -> str:
@@ -98,8 +102,8 @@ def _next(summary: DiagnosisSummary, best: Settled) -> Text:
     if overall.verdict == "cannot tell" and (left := best.moments - _sampled(best)):
         more = min(left, max(ENOUGH_MARKS, _sampled(best)))
         return (
-            f"A small difference stays undecided. To narrow it, mark the next {counted(more, 'moment')} in "
-            f"{commands.page_path(summary)}, save the marks again, and run: ",
+            f"Either the marks are too few or the difference is small. To find out, mark the next "
+            f"{counted(more, 'moment')} in {commands.page_path(summary)}, save the marks again, and run: ",
             commands.again(summary),
         )
     return ("To see whether anything else would help, run: ", tune)

@@ -23,6 +23,7 @@ class SetupFigures(Record, kw_only=True):
     vad: str
     endpointer: str
     interrupted: Share  # Of the agent's replies.
+    softly_interrupted: Share  # Of them, by a sound whose level could be the background's.
     held_open: Share  # Of their seconds.
     open: Share  # Of all the calls' seconds.
     unheard: Share  # Of the sounds between replies that are plainly a voice.
@@ -49,6 +50,9 @@ def figures_of(calls: Sequence[CallRow], place: int, setup: Setup) -> SetupFigur
         endpointer=setup.endpointer,
         interrupted=share(
             lambda call: len(call.hearings[place].interruptions), lambda call: len(call.replies or ())
+        ),
+        softly_interrupted=share(
+            lambda call: call.hearings[place].soft_interruptions, lambda call: len(call.replies or ())
         ),
         held_open=share(
             lambda call: _seconds(call.hearings[place].held_open),

@@ -1,6 +1,7 @@
 """What the signal shows in which calls, and the largest fault of the set-up that the user runs today."""
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from statistics import median
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
@@ -31,18 +32,20 @@ class _Rule(NamedTuple):
     weight: float
     notable: float  # From this share on. Harper Valley's untouched calls stay well under it.
     causes: tuple[Cause, ...]
+    # What shows that such a cause is at work. A caller may barge in over harmless music, too.
+    sign: Callable[[SetupFigures], Share]
 
 
 _SOUNDS: tuple[Cause, ...] = ("voices", "echo", "noise")
 _RULES: dict[Measure, _Rule] = {
-    "interrupted": _Rule(lambda figures: figures.interrupted, 1, 0.2, _SOUNDS),
-    "unheard": _Rule(lambda figures: figures.unheard, MISS_WEIGHT, 0.15, ("quiet", "noise")),
-    "long waits": _Rule(lambda figures: figures.long_waits, 1, 0.2, _SOUNDS),
+    "interrupted": _Rule(attrgetter("interrupted"), 1, 0.2, _SOUNDS, attrgetter("softly_interrupted")),
+    "unheard": _Rule(attrgetter("unheard"), MISS_WEIGHT, 0.15, ("quiet", "noise"), attrgetter("unheard")),
+    "long waits": _Rule(attrgetter("long_waits"), 1, 0.2, _SOUNDS, attrgetter("held_open")),
 }
 # With no replies to go by. A caller speaks for well under half of a call.
 _WITHOUT_AGENT: dict[Measure, _Rule] = {
     "unheard": _RULES["unheard"],
-    "open": _Rule(lambda figures: figures.open, 0.1, 0.5, _SOUNDS),
+    "open": _Rule(attrgetter("open"), 0.1, 0.5, _SOUNDS, attrgetter("open")),
 }
 
 
@@ -61,17 +64,15 @@ def largest_fault(first: SetupFigures, findings: Sequence[Finding]) -> Fault | N
     """A fault counts if it is common in all the calls, or in those that share a cause of it."""
     faults = []
     for measure, rule in (_RULES if first.interrupted.whole else _WITHOUT_AGENT).items():
-        suspects = [
-            each for each in findings if each.cause in rule.causes and _is_notable(rule, each.figures)
-        ]
+        suspects = [each for each in findings if _may_explain(each, rule)]
         # Without a cause, a detector that is open for long may only be hearing both parties, or a monologue.
-        if not (suspects or (measure != "open" and _is_notable(rule, first))):
+        if not (suspects or (measure != "open" and _is_notable(rule.share(first), rule))):
             continue
         likeliest = max(suspects, key=lambda each: rule.share(each.figures).part, default=None)
         size = rule.share(first).part
         if likeliest:
             explained = rule.share(likeliest.figures).part
-            if not _is_notable(rule, first):
+            if not _is_notable(rule.share(first), rule):
                 size = explained
             elif measure != "open" and len(suspects) == 1 and explained < size / 4:
                 likeliest = None
@@ -83,8 +84,12 @@ def share_of(measure: Measure, figures: SetupFigures) -> Share:
     return (_RULES | _WITHOUT_AGENT)[measure].share(figures)
 
 
-def _is_notable(rule: _Rule, figures: SetupFigures) -> bool:
-    share = rule.share(figures)
+def _may_explain(finding: Finding, rule: _Rule) -> bool:
+    shares = rule.share(finding.figures), rule.sign(finding.figures)
+    return finding.cause in rule.causes and all(_is_notable(share, rule) for share in shares)
+
+
+def _is_notable(share: Share, rule: _Rule) -> bool:
     return share.part >= _FEWEST_CASES and (share.value or 0) >= rule.notable
 
 

@@ -21,7 +21,7 @@ Channels: TypeAlias = Literal["two", "mono", "identical", "agent not given"]
 Mark: TypeAlias = Literal["caller", "not the caller", "cannot tell"]
 
 
-class Setup(Record, frozen=True):
+class Setup(Record):
     """The ids of what listens to the caller. A run's first set-up stands for what the user runs today."""
 
     backend: str
@@ -34,6 +34,7 @@ class Hearing(Record, kw_only=True):
 
     turns: list[tuple[float, float, float]]  # Where speech began and stopped, and where the turn was ended.
     interruptions: Stretches  # For each reply that it would stop, the sound that first does so.
+    soft_interruptions: int  # Those of them whose level could be the background's.
     held_open: Stretches  # The parts of the replies in which it takes the caller to be speaking.
     waits: Stretches  # Before a reply: from the caller's last speech to the end of the turn.
     unheard: Stretches  # Those of the call's `sounds` for which it did not open.

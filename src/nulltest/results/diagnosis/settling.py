@@ -159,7 +159,7 @@ class _Trial:
         """The amounts are whole numbers, of which `unit` make one fault."""
         _, clusters = np.unique([getattr(call, self.cluster_by) for call in self.calls], return_inverse=True)
         extra = np.bincount(clusters, self.expected(amounts)) / unit
-        whole = np.bincount(clusters, wholes)
+        whole = np.bincount(clusters, wholes).astype(np.float64)
         across = compare(extra, whole, self.family, _MARGIN, self.complete)
         verdict: Verdict = across.verdict
         cause: Cause | None = across.cause

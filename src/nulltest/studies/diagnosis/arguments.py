@@ -5,6 +5,7 @@ from nulltest.studies.config import CallsConfig, Settings
 
 _PATHS = ("corpus", "noise", "rir", "marks", "out")
 _VALUES = ("channel", "agent_channel", "language", "speakers", "clips", "seed")
+_SWITCHES = ("ignore_labels", "private")
 _NAMES = ("conditions", "vad", "endpointers", "backends")
 
 
@@ -26,7 +27,7 @@ def arguments_of(settings: Settings[CallsConfig]) -> dict[str, list[str]]:
         else:
             given = [str(settings.path(key) if key in _PATHS else value)]
         words[key] = [word for each in given for word in (flag((key,)), each)]
-    return words | ({"ignore_labels": [flag(("ignore_labels",))]} if config.ignore_labels else {})
+    return words | {key: [flag((key,))] for key in _SWITCHES if getattr(config, key)}
 
 
 def _from_here(settings: Settings[CallsConfig], key: str, name: str) -> str:

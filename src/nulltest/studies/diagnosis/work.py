@@ -102,7 +102,7 @@ class Examiner:
         row.replies = None if line.replies is None else _in_seconds(line.replies)
         row.sounds = _in_seconds(line.sounds)
         row.shared_turns = [shared_turns(everyone[0], each) for each in everyone]
-        row.hearings = [_hearing(*each, line.sounds) for each in zip(everyone, waits(everyone), strict=True)]
+        row.hearings = [_hearing(*each, line) for each in zip(everyone, waits(everyone), strict=True)]
         row.disputes = _disputes(everyone)
         row.evidence = _evidence(line)
         row.causes = [] if row.channel_fault == "swapped" else line.causes
@@ -133,13 +133,14 @@ def _length(item: Input) -> int:
     return round(item.facts.seconds * LABEL_RATE)
 
 
-def _hearing(heard: Heard, own_waits: Spans, sounds: Spans) -> Hearing:
-    openings = heard.openings
+def _hearing(heard: Heard, own_waits: Spans, line: Line) -> Hearing:
+    openings, sounds = heard.openings, line.sounds
     turns = np.minimum(np.column_stack([openings.onset, openings.quiet, openings.ended]), heard.length)
     was_heard = overlaps(sounds, heard.speech)
     return Hearing(
         turns=[(onset, quiet, ended) for onset, quiet, ended in (turns / LABEL_RATE).round(2).tolist()],
         interruptions=_in_seconds(heard.interruptions.values()),
+        soft_interruptions=sum(map(line.could_be_background, heard.interruptions.values())),
         held_open=_in_seconds(heard.held_open),
         waits=_in_seconds(own_waits),
         unheard=_in_seconds(sound for sound, is_heard in zip(sounds, was_heard, strict=True) if not is_heard),
