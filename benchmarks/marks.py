@@ -22,7 +22,7 @@ from nulltest.results.diagnosis.records import CallRow, Mark, Moment, fair_order
 from nulltest.results.diagnosis.settling import Settled, settle
 from nulltest.scoring.frames import LABEL_RATE, Spans, intersection, size_of, spans_from_seconds
 
-TRIALS = 200
+TRIALS = 1000
 CASES = [
     ("room_talker_snr12", "caller"),
     ("caller_drops_12db", "caller"),

@@ -2,13 +2,13 @@ import pytest
 import typer
 
 from nulltest.cli import app
-from nulltest.studies.config import MatrixConfig, TurnsConfig, VadConfig, flag
+from nulltest.studies.config import CallsConfig, MatrixConfig, VadConfig, flag
 from nulltest.studies.tune.config import UNUSED, TuneConfig
 
 KEYS = {
     "run": set(MatrixConfig.model_fields),
     "vad": set(VadConfig.model_fields),
-    "turns": set(TurnsConfig.model_fields),
+    "turns": set(CallsConfig.model_fields),
     "tune": set(TuneConfig.model_fields) - set(UNUSED),
 }
 
