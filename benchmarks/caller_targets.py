@@ -1,4 +1,4 @@
-"""Judges the `caller` detector's targets, from the folder that `nulltest turns benchmarks/caller.yaml` wrote.
+"""Judges the `caller` detector's targets, from the folder of a run of caller.yaml or caller_echo.yaml.
 
 A target is judged by the measured figure. Its interval is printed beside it, as 30 calls leave a few points in doubt.
 """
@@ -40,6 +40,12 @@ TARGETS = {
     "babble_snr10": DISTANT,
     "competing_snr6": CLOSE,
     "six_voices_snr5": CLOSE,
+}
+BARGE_IN = "echo_barge_in"
+ECHO_TARGETS = {  # The most, in percent. The first three seconds of a call count too.
+    "echo_ser0": ("replies interrupted", TurnFigure.REPLIES_INTERRUPTED, 10),
+    "echo_late": ("replies interrupted", TurnFigure.REPLIES_INTERRUPTED, 10),
+    BARGE_IN: ("turns missed", TurnFigure.MISSED, 10),
 }
 
 
@@ -93,8 +99,14 @@ def main() -> int:
     setup = SILERO._replace(vad=given.vad)
     cells = {cell.condition: cell for cell in summary.results if cell.setup == setup}
     met: list[bool] = []
-    for name, targets in TARGETS.items():
-        met += judge(name, cells[name], targets) if name in cells else [judged(f"{name}: was not run", False)]
+    for name in ECHO_TARGETS if BARGE_IN in cells else TARGETS:
+        if name not in cells:
+            met.append(judged(f"{name}: was not run", False))
+        elif name in ECHO_TARGETS:
+            what, figure, most = ECHO_TARGETS[name]
+            met.append(within(f"{name}, {what}", cells[name].figures[figure], most, "%"))
+        else:
+            met += judge(name, cells[name], TARGETS[name])
     print(f"{sum(met)} of {len(met)} met, on {summary.corpus.clips} calls with {summary.corpus.turns} turns.")
     return not all(met)
 
