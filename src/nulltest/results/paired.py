@@ -131,8 +131,12 @@ class Paired(Generic[Row]):
         """`family` is the number of comparisons that share the chance of error."""
         if isinstance(metric, Rate):
             if metric.is_count:
-                return compare(*self.totals(metric), family, metric.margin, self.complete)
-            return compare_means(*self.totals(metric), family, self.complete, metric.margin)
+                found = compare(*self.totals(metric), family, metric.margin, self.complete)
+            else:
+                found = compare_means(*self.totals(metric), family, self.complete, metric.margin)
+            if metric.is_share and found.interval:  # A share cannot change by more than the whole.
+                return replace(found, interval=(max(found.interval[0], -1), min(found.interval[1], 1)))
+            return found
         both = self.delays(metric)
         if metric.quantile and both:
             clusters, own, other = zip(*both, strict=True)
