@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from nulltest.engines.detectors.caller.adapter import NETWORK
-from training.caller.examples import make_batch, read_batches
+from training.caller.examples import BATCHES, make_batch, read_batches
 from training.caller.export import export
 from training.caller.fitting import fit
 
@@ -18,7 +18,6 @@ from training.caller.fitting import fit
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--batches", type=int, default=160, help="of simulated calls, 21 minutes each")
     parser.add_argument("--steps", type=int, default=8000)
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes that simulate calls")
     parser.add_argument(
@@ -29,12 +28,12 @@ def main() -> None:
 
     folder = options.work / f"seed-{options.seed}"
     folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"calls-{number}.pt" for number in range(options.batches)]
+    paths = [folder / f"calls-{number}.pt" for number in range(len(BATCHES))]
     _simulate(
         {path: number for number, path in enumerate(paths) if not path.exists()}, options.seed, options.jobs
     )
     torch.set_num_threads(1)  # The result then does not depend on the number of cores.
-    checkpoint = folder / f"network-{options.batches}-{options.steps}.pt"
+    checkpoint = folder / f"network-{options.steps}.pt"
     export(fit(read_batches(paths), options.steps, options.seed, checkpoint), options.out)
     print(f"Wrote {options.out}")
 

@@ -37,14 +37,25 @@ class Call:
     turns: list[tuple[int, int]]
 
 
-def simulate(rng: Generator, length: int) -> Call:
+@dataclass(frozen=True)
+class Traffic:
+    """A kind of calls."""
+
+    seconds: int
+    with_background: float = 0.66  # Shares of the calls.
+    greeted: float = 0.75
+    lowest_dbfs: float = -39
+
+
+def simulate(rng: Generator, traffic: Traffic) -> Call:
+    length = traffic.seconds * RATE
     first, second, agent, *others = voices(rng)
     is_handed_over = rng.random() < 0.12
-    said = dialogue(rng, length, (first, second if is_handed_over else first), agent)
+    said = dialogue(rng, length, (first, second if is_handed_over else first), agent, traffic.greeted)
     caller = _as_picked_up(rng, said, is_handed_over)
-    has_background = rng.random() < 0.66
+    has_background = rng.random() < traffic.with_background
     change_db = _change_db(rng, is_handed_over, has_background)
-    level = from_db(rng.uniform(-39, -10))
+    level = from_db(rng.uniform(traffic.lowest_dbfs, -10))
     gains = np.where(np.arange(length) < said.change, level, level * from_db(change_db)).astype(np.float32)
     quietest = float(gains.min())
 

@@ -20,7 +20,10 @@ class Dialogue:
     change: int  # The sample, between turns, from which the caller may be quieter or someone else.
 
 
-def dialogue(rng: Generator, length: int, callers: tuple[Voice, Voice], agent_voice: Voice) -> Dialogue:
+def dialogue(
+    rng: Generator, length: int, callers: tuple[Voice, Voice], agent_voice: Voice, greeted: float
+) -> Dialogue:
+    """`greeted` is the chance that the agent speaks first."""
     caller, agent = np.zeros(length, np.float32), np.zeros(length, np.float32)
     turns: list[tuple[int, int]] = []
     change, change_due = length, rng.uniform(0.15, 0.8) * length
@@ -28,7 +31,7 @@ def dialogue(rng: Generator, length: int, callers: tuple[Voice, Voice], agent_vo
     # Some gain controls let the start of each turn through much louder than the rest.
     surge_db = rng.uniform(3, 16) if rng.random() < 0.2 else 0
     now = _samples(rng.uniform(0, 1) ** 1.5 * 3.5 + 0.1)
-    agent_is_next = rng.random() < 0.75
+    agent_is_next = rng.random() < greeted
     while now < length:
         if agent_is_next:
             reply = agent_voice.phrase(rng, rng.uniform(0.7, 8) if turns else rng.uniform(2, 8))

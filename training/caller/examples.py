@@ -14,11 +14,15 @@ from nulltest.audio.samples import Samples
 from nulltest.engines.detectors.silero import Silero
 from nulltest.engines.registry import find_engine
 from nulltest.live.engines import built
-from training.caller.calls import Call, simulate
+from training.caller.calls import Call, Traffic, simulate
 from training.caller.features import BLOCK, WIDTHS, Features, Frames, no_past
 
-FRAMES_A_BATCH = 40_000
-_USUAL_FRAMES, _LONG_FRAMES = 1250, 5000  # 40 s, and 160 s so that the network's state is seen to settle.
+_USUAL = Traffic(40)
+_LONG = Traffic(160)  # So that the network's state is seen to settle.
+# Without these, the network takes a quiet caller who speaks first for someone in the background.
+_OPENINGS = Traffic(16, with_background=0.2, greeted=0.35, lowest_dbfs=-52)
+BATCHES = ([_USUAL] * 7 + [_LONG]) * 20 + [_OPENINGS] * 24
+_SECONDS_A_BATCH = 1280
 _TEACHING_LEVEL = from_db(-24)
 
 
@@ -74,9 +78,9 @@ def _targets(call: Call, rng: np.random.Generator) -> Samples:
     return np.stack([caller, *others], axis=1)
 
 
-def _example(rng: np.random.Generator, frames: int) -> Examples:
-    call = simulate(rng, frames * BLOCK)
-    turns = torch.zeros(frames)
+def _example(rng: np.random.Generator, traffic: Traffic) -> Examples:
+    call = simulate(rng, traffic)
+    turns = torch.zeros(len(call.heard) // BLOCK)
     for number, (start, end) in enumerate(call.turns, 1):
         turns[start // BLOCK : end // BLOCK + 1] = number
     return Examples(
@@ -90,10 +94,10 @@ def _example(rng: np.random.Generator, frames: int) -> Examples:
 def make_batch(path: Path, seed: int, number: int) -> None:
     """Depends only on the seed and its number."""
     torch.set_num_threads(1)
-    frames = _LONG_FRAMES if number % 8 == 7 else _USUAL_FRAMES
+    traffic = BATCHES[number]
     made = [
-        _example(np.random.default_rng([seed, number, call]), frames)
-        for call in range(FRAMES_A_BATCH // frames)
+        _example(np.random.default_rng([seed, number, call]), traffic)
+        for call in range(_SECONDS_A_BATCH // traffic.seconds)
     ]
     unfinished = path.with_suffix(".part")
     torch.save([torch.stack(parts).half() for parts in zip(*made, strict=True)], unfinished)
