@@ -18,6 +18,7 @@ from adapting import (
     our_threads,
     while_tool_calls_fill_the_pool,
 )
+from fixtures.faulty_engines import Energy
 from support import engine, noisy_call
 
 from nulltest.audio.samples import to_int16
@@ -155,8 +156,12 @@ def test_livekits_metrics_get_the_time_that_inference_took():
 def test_in_livekit_it_does_not_wait_for_blocking_tool_calls():
     from nulltest.live.livekit import FrontEndVAD
 
-    vad, threads = FrontEndVAD(lambda: FrontEnd(vad=ENERGY)), set()
-    vad.on("metrics_collected", lambda _: threads.update(our_threads()))
+    class NotesThreads(Energy):
+        def process(self, block):
+            threads.update(our_threads())
+            return super().process(block)
+
+    vad, threads = FrontEndVAD(lambda: FrontEnd(vad=NotesThreads())), set()
     events = while_tool_calls_fill_the_pool(lambda _: through_livekit(vad, noise(2)))
     assert edges_of(events) == [("start_of_speech", 0.05)] and threads
     assert_threads_end(threads)
