@@ -79,10 +79,17 @@ def test_the_lists_name_what_exists():
     assert "telephony_loss10" in cli("conditions").stdout
 
 
+def test_one_engine_is_described_with_its_settings_and_caveats():
+    described = cli("engines", "DeepFilterNet3:12db").stdout
+    assert "attenuation_limit_db: 12" in described and "DNS Challenge 4" in described
+    assert "It turns quiet speech far down." in " ".join(described.split())
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("run --backend gtcrm", "Did you mean 'gtcrn'?"),
+        ("engines gtcrm", "Did you mean 'gtcrn'?"),
         ("run --condition telefony", "Did you mean 'telephony'?"),
         ("run --backend absent.py:Mine", "absent.py: no such file"),
         ("run absent.yaml", "absent.yaml: No such file"),

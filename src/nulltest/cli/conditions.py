@@ -23,6 +23,10 @@ def command() -> None:
         )
         if condition.blocked:
             print(f"{'':<24}Blocked. {condition.blocked}")
-    print("\nSteps, for a YAML file of your own")
+    print("\nSteps, for a YAML file of your own, with their settings and defaults")
     for name, step in STEPS.items():
-        print(f"  {name:<22}{', '.join(step.model_fields)}".rstrip())
+        settings = [
+            key if field.is_required() or field.default is None else f"{key}: {field.default}"
+            for key, field in step.model_fields.items()
+        ]
+        print(f"  {name:<22}{', '.join(settings)}".rstrip())

@@ -1,13 +1,64 @@
+import json
 import textwrap
+from typing import Annotated
+
+from typer import Argument
+
+from nulltest.base.errors import InputError, suggestion
 
 
-def command() -> None:
+def command(
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help="A built-in engine, to see its settings and caveats.")
+    ] = None,
+) -> None:
     """List the engines: whether each can run here, its licence, and how to get it.
 
     \b
-    Example:
+    Examples:
       nulltest engines
+      nulltest engines gtcrn
     """
+    if name is None:
+        _list_all()
+    else:
+        _describe(name)
+
+
+def _describe(name: str) -> None:
+    from nulltest.engines.availability import availability
+    from nulltest.engines.registry import FOLDERS, built_ins
+
+    specs = {listed: spec for kind in FOLDERS for listed, spec in built_ins(kind).items()}
+    spec = specs.get(name.lower())
+    if spec is None:
+        raise InputError(f"No built-in engine is named '{name}'. {suggestion(name, specs)}")
+    state, remedy = availability(spec)
+    facts = {
+        "State": f"{state}. {remedy}" if remedy else state,
+        "Licence": spec.license,
+        "Trained on": spec.trained_on,
+        "Settings": ", ".join(f"{key}: {json.dumps(value)}" for key, value in spec.settings.items()),
+        "Caveats": " ".join([spec.caveat or "", *spec.findings.values()]).strip(),
+    }
+    print(spec.label)
+    for heading, fact in facts.items():
+        if fact:
+            print(_wrapped(fact, f"  {heading + ':':<12}"))
+
+
+def _wrapped(text: str, lead: str) -> str:
+    return textwrap.fill(
+        text,
+        106,
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _list_all() -> None:
     from nulltest.engines.availability import availability
     from nulltest.engines.endpointers.settings import PRESETS, find_endpointer
     from nulltest.engines.registry import FOLDERS, built_ins, plug_ins
@@ -26,11 +77,7 @@ def command() -> None:
             state, remedy = availability(spec)
             print(f"  {name:<{width}}{state:<24}{spec.license or 'licence not stated'}")
             if remedy:
-                print(
-                    textwrap.indent(
-                        textwrap.fill(remedy, 100, break_long_words=False, break_on_hyphens=False), " " * 6
-                    )
-                )
+                print(_wrapped(remedy, " " * 6))
         print()
     print("Endpointers (--endpointer)")
     for name in PRESETS:
@@ -39,3 +86,4 @@ def command() -> None:
     print(
         "Your own engine is file.py:Class, module:Class or a YAML file. NAME:PATH gives a built-in other weights."
     )
+    print("For one engine's settings and caveats, run: nulltest engines NAME")
