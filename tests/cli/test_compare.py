@@ -339,7 +339,7 @@ def test_folders_that_cannot_be_compared(runs):
 
 
 def test_the_manuals_example_prints_what_the_manual_shows():
-    page = (ROOT / "docs/gate.md").read_text()
+    page = (ROOT / "docs/ci.md").read_text()
     line, shown = re.search(r"```console\n\$ nulltest (.*?)\n(.*?)```", page, re.S).groups()
     done = cli(*shlex.split(line), cwd=ROOT)
     assert done.returncode == 1 and all(each in done.stdout for each in shown.splitlines())

@@ -97,8 +97,8 @@ def test_a_copy_of_harper_valley_reads_as_the_built_in_one_but_counts_as_private
         corpus_at("hv", channel=1)
 
 
-def test_the_walk_through_shows_what_the_check_prints(harper):
-    shown = (ROOT / "docs/calls.md").read_text().partition("$ nulltest ")[2].partition("```")[0]
+def test_the_manual_shows_what_the_check_prints(harper):
+    shown = (ROOT / "docs/inputs.md").read_text().partition("$ nulltest ")[2].partition("```")[0]
     command, *lines = shown.splitlines()
     assert len(lines) > 3 and set(lines) <= set(cli(*command.split()).stdout.splitlines())
 

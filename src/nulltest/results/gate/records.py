@@ -1,4 +1,4 @@
-"""The gate's result. `nulltest compare --format json` prints it, and docs/gate.md explains its keys."""
+"""The gate's result. `nulltest compare --format json` prints it, and docs/formats.md explains its keys."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
