@@ -1,7 +1,7 @@
 """A figure that rests on a few cases says so."""
 
 from plain_reports import answer, read_summary, render
-from support import FIXTURES, ROOT
+from support import FIXTURES
 
 from nulltest.report.terminal import plain
 
@@ -47,7 +47,7 @@ def test_a_detectors_figures_from_little_silence_or_a_few_files():
 
 
 def test_the_tuners_figures_from_a_few_turns_and_words():
-    summary = read_summary(ROOT / "results/tuning")
+    summary = read_summary(FIXTURES / "first-tuning")
     assert "rest on only" not in render(summary, "md")
     for counts in summary["detector"]["untuned"]["conditions"].values():
         counts["turns"] = 2

@@ -231,7 +231,7 @@ def test_every_study_of_format_1_has_a_page_that_fits_a_phone(opened, name, has_
 
 
 def test_the_tuners_page_shows_its_answer_and_its_code_on_a_phone(opened):
-    summary = read_summary(ROOT / "results/tuning")
+    summary = read_summary(FIXTURES / "first-tuning")
     summary["corpus"]["name"] = AWKWARD
     markdown = write_report(summary, Path("out")).read_text()
     page = opened("out", width=360)

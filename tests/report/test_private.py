@@ -330,14 +330,14 @@ def test_text_that_is_not_listed_is_left_out():
     assert "zqx" not in json.dumps(shared(summary))
 
 
-@pytest.mark.parametrize("name", ["v1/benchmark.json", "vad-paper/vad.json", "tuning/tuning.json"])
+@pytest.mark.parametrize("name", ["v1/benchmark.json", "vad-paper/vad.json", "first-tuning/tuning.json"])
 def test_the_list_loses_no_figure_or_verdict_of_a_published_study(name):
     def said(summary):
         text = render(summary, "md")
         return [line for line in text.splitlines() if " was not run: " not in line]
 
-    upgraded = upgraded_tuning if name.startswith("tuning") else upgraded_run
-    summary = upgraded(json.loads((ROOT / "results" / name).read_text()))
+    upgraded, folder = (upgraded_tuning, FIXTURES) if "tuning" in name else (upgraded_run, ROOT / "results")
+    summary = upgraded(json.loads((folder / name).read_text()))
     if name.startswith("v1"):  # A summary takes the forms of a merge's warnings from its run.
         summary["shareable"] = upgraded_run(json.loads((ROOT / "results/v1/run.json").read_text()))[
             "shareable"

@@ -2,16 +2,18 @@
 
 import asyncio
 import json
-import re
 from pathlib import Path
 
 import pytest
 import soundfile
-from plain_reports import render
 from support import engine, mirrored
 
 from nulltest import run_tuning, run_turns
+from nulltest.engines.endpointers.settings import find_endpointer
 from nulltest.live import FrontEnd
+from nulltest.report.tune.code import in_pipecat
+from nulltest.studies.tune.config import PRESET_OF
+from nulltest.studies.tune.frameworks import framework_settings
 
 STUDY = {"corpus": "calls", "backends": "raw", "vad": "silero", "stt": "none", "jobs": 1}
 FRAME, FRAME_S = 256, 0.032
@@ -83,31 +85,26 @@ def test_livekits_preset_keeps_the_16_khz_network(calls):
         assert ours == pytest.approx(asyncio.run(listen(calls[name])), abs=1)
 
 
-def test_the_tuner_measures_pipecats_8_khz_network(calls):
-    options = STUDY | {"framework": "pipecat"}
-    plain, named, wide = (
-        run_tuning(**options | {"vad": vad})["detector"] for vad in ("silero", "silero:8k", wideband())
+def test_the_tuner_measures_pipecats_8_khz_network_unless_a_file_names_the_other(calls):
+    def faults(**today):
+        return [arm | {"vad": None} for arm in run_tuning(**STUDY | today)["detector"]["choosing"]]
+
+    for name, vad in (("narrow", "silero:8k"), ("wide", "silero")):
+        Path(f"{name}.yaml").write_text(f"vad: {vad}\nendpointer: pipecat:vad")
+    assert (
+        faults(framework="pipecat")
+        == faults(today="narrow.yaml", vad="silero:8k")
+        != faults(today="wide.yaml")
     )
-    assert plain == named != wide
 
 
-def wideband():
-    Path("wide.yaml").write_text("base: silero")
-    return "wide.yaml"
-
-
-@pytest.mark.parametrize(("framework", "rate"), [("pipecat", 8000), ("livekit", 16_000)])
-def test_the_code_for_pipecat_sets_the_rate_that_was_measured(calls, framework, rate):
-    for name, samples in calls.items():  # Pipecat's own idea of the speech, which some gate is sure to suit.
-        edges = [FRAME_S * (edge - 6) for edge in pipecats_events(samples)]
-        spans = zip(edges[::2], edges[1::2], strict=False)
-        Path(f"calls/{name}.labels.txt").write_text(
-            "".join(f"{start}\t{end}\tspeech\n" for start, end in spans)
-        )
-    summary = run_tuning(**STUDY, framework=framework, max_latency=490, max_cutoffs="100%", turn_gap=200)
-    (code,) = re.findall(r"```python\n# Pipecat\n(.*?)```", render(summary, "md"), re.S)
-    exec(code, made := {})
+@pytest.mark.parametrize(
+    ("framework", "vad", "rate"), [("pipecat", "silero:8k", 8000), ("livekit", "silero", 16_000)]
+)
+def test_the_file_and_the_code_for_pipecat_have_the_rate_that_was_measured(calls, framework, vad, rate):
+    assert run_tuning(**STUDY, framework=framework)["frontEnd"]["vad"] == vad
+    assert FrontEnd.from_file("out/tuning/front-end.yaml", sample_rate=8000).detector_rate == rate
+    settings = framework_settings("raw", "raw", vad, find_endpointer(PRESET_OF[framework])[0])
+    exec(in_pipecat(settings.pipecat), made := {})
     assert made["pipeline_params"].audio_in_sample_rate == rate
-    assert ("8 kHz network" in str(summary["frameworks"]["livekit"]["cannotExpress"])) == (rate == 8000)
-    (path,) = Path().rglob("front-end.yaml")
-    assert FrontEnd.from_file(path, sample_rate=8000).detector_rate == rate
+    assert ("8 kHz network" in str(settings.livekit.cannot_express)) == (rate == 8000)

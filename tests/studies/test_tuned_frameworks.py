@@ -1,7 +1,6 @@
 """The settings that the tuner's report gives, run as written in the real packages."""
 
 import asyncio
-import re
 from pathlib import Path
 
 import pytest
@@ -10,8 +9,7 @@ from support import engine, noisy_call
 from nulltest.audio.samples import to_int16
 from nulltest.engines.endpointers.settings import find_endpointer
 from nulltest.live import FrontEnd
-from nulltest.report.markdown import to_markdown
-from nulltest.report.tune.sections import deploying
+from nulltest.report.tune.code import in_livekit, in_pipecat
 from nulltest.studies.tune.frameworks import framework_settings
 
 BLOCKS = to_int16(noisy_call().samples[: 560 * 512]).reshape(-1, 512)
@@ -20,12 +18,12 @@ BLOCKS = to_int16(noisy_call().samples[: 560 * 512]).reshape(-1, 512)
 def tuned(base, framework, keys):
     """Whether each frame is speech to the front end, what the report's code made, and what it cannot express."""
     engine("detector", "silero")
-    Path("gate.yaml").write_text(f"{{base: {base}, turn_silence_ms: 0, barge_in_ms: 0, {keys}}}")
-    Path("front.yaml").write_text("endpointer: gate.yaml")
+    Path("own.yaml").write_text(f"{{base: {base}, turn_silence_ms: 0, barge_in_ms: 0, {keys}}}")
+    Path("front.yaml").write_text("endpointer: own.yaml")
     speaking = [frame.speaking for frame in FrontEnd.from_file("front.yaml").push(BLOCKS.ravel()).frames]
     assert sum(map(bool.__ne__, speaking, speaking[1:])) >= 3
-    settings = framework_settings("raw", "raw", "silero", find_endpointer("gate.yaml")[0])
-    (code,) = re.findall(f"```python\n# {framework}\n(.*?)```", to_markdown(deploying(settings)), re.S)
+    settings = framework_settings("raw", "raw", "silero", find_endpointer("own.yaml")[0])
+    code = in_pipecat(settings.pipecat) if framework == "Pipecat" else in_livekit(settings.livekit)
     return speaking, code, getattr(settings, framework.lower()).cannot_express
 
 

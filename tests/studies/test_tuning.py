@@ -27,7 +27,7 @@ from nulltest.studies.tune.config import TuneConfig, weighted_conditions
 from nulltest.studies.tune.halves import halves_of, split_speakers
 from nulltest.studies.tune.study import run_tuning
 
-STORED = FIXTURES / "format-1"
+STORED, FIRST = FIXTURES / "format-1", FIXTURES / "first-tuning"
 # A whine holds the detector open unless all of it goes, and the recognizer does best with half of it.
 ENGINES = '''
 import numpy as np
@@ -74,6 +74,7 @@ class Stuck(Fussy):
 STUDY = """
 corpus: calls.csv
 backends: engines.py:Notch
+today: today.yaml
 vad: engines.py:Level
 stt: engines.py:Fussy
 max_latency: 700
@@ -95,7 +96,9 @@ def tuned(tmp_path_factory):
             "".join(f"{start}\t{end}\tspeech\n" for start, end in SPEECH)
         )
         rows.append(f"{speaker}.wav,one two three four,caller {speaker}")
-    for name, text in {"calls.csv": "\n".join(rows), "engines.py": ENGINES, "study.yaml": STUDY}.items():
+    files = {"calls.csv": "\n".join(rows), "engines.py": ENGINES, "study.yaml": STUDY}
+    files |= {"today.yaml": "vad: engines.py:Level", "deaf.yaml": "vad: engines.py:Deaf"}
+    for name, text in files.items():
         (folder / name).write_text(text)
     done = cli("tune", "study.yaml", cwd=folder, env=os.environ | {"NULLTEST_CACHE": str(folder / "cache")})
     return folder, done
@@ -107,19 +110,31 @@ def again(tuned, monkeypatch):
     return lambda **options: run_tuning(tuned[0] / "study.yaml", **options)
 
 
+def deaf(tuned):
+    """The options of a user who runs the detector that does not hear the whine, and tries nothing else."""
+    return {
+        "today": tuned[0] / "deaf.yaml",
+        "vad": f"{tuned[0]}/engines.py:Deaf",
+        "backends": "raw",
+        "stt": "none",
+    }
+
+
 def test_it_finds_each_listeners_own_feed_and_live_gives_what_it_measured(tuned):
     folder, done = tuned
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("Give the recognizer notch@0.5, and the detector notch.\n")
+    assert " ".join(done.stdout.split()).startswith(
+        "Change to this: clean the detector's audio with <b>Notch and clean the recognizer's audio with <b>Notch, 50%"
+    )
     summary = json.loads((folder / "out/tuning/tuning.json").read_text())
     words, turns = summary["recognizer"], summary["detector"]
     assert [arm["wer"]["value"] for arm in words["choosing"]] == [0.75, 0, 0.75]
     assert [arm["backend"] for arm in words["heldOut"]] == ["raw", "notch@0.5"]
     assert (words["trial"]["werDelta"], words["trial"]["clusters"]) == (-0.75, 7)
-    # On raw audio the turn never ends, and the gate is open before it and after it.
-    assert (turns["untuned"]["faults"]["value"], turns["heldOut"][1]["faults"]["value"]) == (3, 0)
-    # 600 ms is 19 frames, and the enhancer lags by one more.
-    assert summary["budgets"]["latencyMs"]["value"] == 640
+    # On raw audio the turn never ends, and the endpointer is open before it and after it.
+    assert (turns["untuned"]["faults"]["value"], turns["heldOut"][0]["faults"]["value"]) == (3, 0)
+    # Today's 500 ms are 16 frames, and the enhancer lags by one more.
+    assert summary["budgets"]["latencyMs"]["value"] == 544
     assert (
         summary["budgets"]["rtf"]["value"] == summary["backends"][1]["rtf"] + summary["detectors"][0]["rtf"]
     )
@@ -130,7 +145,7 @@ def test_it_finds_each_listeners_own_feed_and_live_gives_what_it_measured(tuned)
     front = FrontEnd.from_file(folder / "out/tuning/front-end.yaml")
     call = soundfile.read(folder / f"{summary['speakers']['heldOut'][0].split()[1]}.wav", dtype="int16")[0]
     start, end = (event for event in front.push(call).events if "turn" in event.kind)
-    assert (start.since, end.time) == pytest.approx((1.024, 3.008 + 0.64))
+    assert (start.since, end.time) == pytest.approx((1.024, 3.008 + 0.544))
     assert end.audio[:512].std() == pytest.approx(0.1, abs=1e-4)
 
 
@@ -154,65 +169,73 @@ def test_a_feed_is_chosen_by_judged_errors_and_refused_if_it_loops_more(tuned, a
 def test_a_tight_rtf_budget_leaves_raw_and_says_so(again):
     summary = again(max_rtf=1e-9)
     headline, points = answer(summary)
-    assert headline.startswith("Nothing works") and not summary["budgets"]["rtf"]["met"]
+    assert headline.startswith("Nothing here fixes it") and not summary["budgets"]["rtf"]["met"]
+    assert "The worst remaining fault: your agent stops talking by mistake 200 times" in headline
     assert summary["frontEnd"]["recognizer_backend"] == summary["frontEnd"]["detector_backend"] == "raw"
-    assert "Not tried for the detector, as not shown to fit the RTF budget: notch@0.5 and notch." in points
-    assert any(
-        point.startswith("Warning: with the preset in clean, 7 of 7 held-out turns are missed")
-        for point in points
-    )
-    assert any("no setting behind this feed even answers four turns in five" in point for point in points)
+    assert "Not tried for the detector, as too slow for --max-rtf: notch@0.5 and notch." in points
+    assert "Warning: your agent would not answer 7 of the 7 held-out turns." in points
 
 
 def test_budgets_that_no_setting_meets(tuned, again):
-    study = {"vad": f"{tuned[0]}/engines.py:Deaf", "backend": "raw", "stt": "none", "speakers": 2}
-    done = cli("tune", tuned[0] / "study.yaml", *flags(study), "--max-latency", 300, "--max-cutoffs", "5%")
+    done = cli(
+        "tune", tuned[0] / "study.yaml", *flags(deaf(tuned)), "--max-latency", 300, "--max-cutoffs", "5%"
+    )
     said = " ".join(done.stdout.split())
-    assert done.returncode == 1 and "Recognizer: raw, untested" in said
-    assert "no setting behind this feed keeps both the latency and the cutoffs within budget" in said
-    assert "That gate is over budget, with cutoffs 100.0% against 5.0%" in said
-    assert any("This one comes nearest" in point for point in answer(again(**study, max_latency=50))[1])
+    assert done.returncode == 1 and said.startswith("Nothing here fixes it")
+    assert "It misses the budget for cutoffs (100.0%, where 5.0% is allowed)" in said
+    assert "What you have misses the budget for the mean wait (512 ms, where 300 ms is allowed)" in said
 
 
-def calls_with_a_knock(tuned, whining):
-    """Twelve calls. The preset sits out two knocks that stop the agent under every tuned gate."""
-    Path("knocks").mkdir()
-    for speaker in range(12):
-        call = np.tile([0.2, -0.2], 60_000) * (speaker < whining)
-        for start, end in (*SPEECH, (6.144, 6.368), (6.656, 6.88)):
-            said = np.arange(round(16_000 * start), round(16_000 * end))
-            call[said] += 0.4 * np.sin(said * (0.1 + speaker / 100))
-        soundfile.write(f"knocks/{speaker}.wav", np.append([call[:4096]] * 4, call), 16_000)  # 1.024 s more.
-        labels = "".join(f"{start + 1.024}\t{end + 1.024}\tspeech\n" for start, end in SPEECH)
-        Path(f"knocks/{speaker}.labels.txt").write_text(labels)
-    return {"corpus": "knocks", "vad": f"{tuned[0]}/engines.py:Level", "backend": "raw", "jobs": 1}
+def test_another_detector_is_preferred_to_an_enhancer_and_keeps_todays_endpointer(tuned, again):
+    Path("mine.yaml").write_text(
+        "{base: livekit, smoothing: 0.1, leave_threshold: 0.3, turn_silence_ms: 600.5}"
+    )
+    Path("front.yaml").write_text(f"vad: {tuned[0]}/engines.py:Level\nendpointer: mine.yaml")
+    summary = again(today=Path("front.yaml"), vad=f"{tuned[0]}/engines.py:Deaf", stt="none", out="first")
+    written = read_front_end(Path("first/front-end.yaml"))
+    assert written.vad.name.endswith(":Deaf") and summary["detector"]["advice"] == "tuned"
+    assert written.endpointer[0].behaviour() == find_endpointer("mine.yaml")[0].behaviour()
+
+    # That file is what the user runs next, and nothing beats it.
+    summary = again(today="first/front-end.yaml", stt="none", out="second/deeper")
+    assert answer(summary)[0] == "Keep what you have. No other set-up did better."
+    kept = read_front_end(Path("second/deeper/front-end.yaml"))
+    assert (kept.vad.adapter, kept.endpointer[0].behaviour()) == (
+        written.vad.adapter,
+        written.endpointer[0].behaviour(),
+    )
+    assert summary["frameworks"] is None and "```" not in render(summary, "md")
 
 
-@pytest.mark.parametrize(
-    ("whining", "most_ms", "status", "headline"),
-    [(0, 1200, 0, "Keep the livekit preset"), (5, 1200, 1, "Nothing works"), (5, 5000, 1, "Nothing works")],
-)
-def test_a_gate_that_is_worse_than_the_preset_is_never_advised(tuned, whining, most_ms, status, headline):
-    done = cli("tune", *flags(calls_with_a_knock(tuned, whining)), "--max-latency", most_ms)
-    assert (done.returncode, done.stdout[: len(headline)]) == (status, headline)
-    summary = json.loads(Path("out/tuning/tuning.json").read_text())
-    preset, (best,) = summary["detector"]["untuned"], summary["detector"]["heldOut"]
-    assert best["faults"]["value"] > preset["faults"]["value"]
-    assert summary["frameworks"] is None and "```" not in Path("out/tuning/report.md").read_text()
-    written = read_front_end(Path("out/tuning/front-end.yaml")).endpointer[0]
-    assert written.behaviour() == find_endpointer("livekit")[0].behaviour()
-    never = sum(int(name.removesuffix(".wav")) < whining for name in summary["speakers"]["heldOut"]) / 6
-    assert bool(never) == bool(whining)
-    assert summary["budgets"]["latencyMs"]["value"] == pytest.approx(512 * (1 - never) + 4000 * never)
+def test_an_enhancer_that_the_user_runs_is_the_one_to_beat(tuned, again):
+    notch = f"{tuned[0]}/engines.py:Notch"
+    Path("front.yaml").write_text(
+        f"{{vad: '{tuned[0]}/engines.py:Level', detector_backend: '{notch}', recognizer_backend: '{notch}'}}"
+    )
+    summary = again(today="front.yaml")
+    assert [arm["backend"] for arm in summary["recognizer"]["heldOut"]] == ["notch", "notch@0.5"]
+    assert (summary["detector"]["advice"], summary["detector"]["backend"]) == ("preset", "notch")
+    assert (
+        answer(summary)[0].startswith("Change to this: clean the recognizer's audio")
+        and summary["frameworks"]
+    )
 
 
-def test_a_preset_within_budget_stays_unless_a_gate_is_shown_to_beat_it(tuned, again):
-    study = {"vad": f"{tuned[0]}/engines.py:Deaf", "backends": "raw", "stt": "none"}
-    summary = again(**study)
+def test_a_setup_stays_unless_another_is_shown_to_beat_it(tuned, again):
+    summary = again(**deaf(tuned))
     assert summary["detector"]["againstPreset"]["faultsDelta"] == 0 and summary["frameworks"] is None
-    # The preset takes 512 ms, so here it yields to a quicker gate with no more faults.
-    summary = again(**study, max_latency=450)
+    # It takes 512 ms, so here it yields to a quicker one with no more faults, but only on enough speakers.
+    summary = again(**deaf(tuned), max_latency=450)
     assert summary["detector"]["advice"] == "tuned" and summary["budgets"]["latencyMs"]["value"] == 416
+    assert "Your agent then answers after 416 ms, down from 512." in answer(summary)[0]
+    assert again(**deaf(tuned), max_latency=450, speakers=8)["detector"]["advice"] == "preset"
+
+
+def test_a_dry_run_counts_the_calls_that_the_run_makes_and_writes_nothing(tuned):
+    forecast = run_tuning(tuned[0] / "study.yaml", dry_run=True, out="out")
+    made = int(tuned[1].stdout.partition("Engine calls: ")[2].partition(".")[0])
+    assert sum(forecast["callsLeft"].values()) == made - 2  # The run also timed its two streaming engines.
+    assert "Work: " in tuned[1].stderr and not Path("out").exists()
 
 
 def test_private_is_an_option_as_in_the_other_studies(tuned, again):
@@ -222,19 +245,21 @@ def test_private_is_an_option_as_in_the_other_studies(tuned, again):
         assert ("calls.csv" in Path("out/tuning/report.html").read_text()) == names_the_corpus
 
 
-def test_under_pipecats_rules_the_gate_is_pipecats(again):
-    summary = again(framework="Pipecat", stt="none")
-    gate = FrontEnd.from_file("out/tuning/front-end.yaml").settings
-    assert (gate.rules, gate.leave, gate.silence_ms) == ("pipecat", gate.threshold, 600)
+def test_under_pipecats_rules_the_endpointer_is_pipecats(tuned, again):
+    Path("front.yaml").write_text(f"vad: {tuned[0]}/engines.py:Level\nendpointer: pipecat:vad")
+    summary = again(today="front.yaml", framework="Pipecat", stt="none")
+    own = FrontEnd.from_file("out/tuning/front-end.yaml").settings
+    assert (own.rules, own.leave, own.silence_ms, own.turn_silence_ms) == ("pipecat", own.threshold, 200, 600)
     assert summary["detector"]["untuned"]["preset"] == "pipecat:vad"
-    assert summary["frameworks"]["pipecat"]["VADParams"]["stop_secs"] == 0.608
+    strategy = summary["frameworks"]["pipecat"]["SpeechTimeoutUserTurnStopStrategy"]
+    assert strategy["user_speech_timeout"] == 0.4
 
 
 def test_with_few_speakers_even_a_clear_winner_leaves_raw(again):
     summary = again(speakers=8)
     assert (summary["recognizer"]["challenger"], summary["detector"]["challenger"]) == ("notch@0.5", "notch")
     headline, points = answer(summary)
-    assert headline.startswith("Nothing works") and points[0].startswith("Too few speakers: 4 held out")
+    assert headline.startswith("Keep what you have, for now") and points[0].startswith("Too few speakers: 4")
     assert read_front_end(Path("out/tuning/front-end.yaml")).detector_backend.name == "raw"
 
 
@@ -319,7 +344,15 @@ def test_the_file_names_an_engine_from_its_own_folder(name, moved):
         ("weights: {clean: 70%, reverb: 30}", "some are percentages and some are not"),
         ("weights: [clean]", "'clean' has no weight"),
         ("weights: {clean: 0, no_speech: 1}", "no condition with speech has a weight"),
-        ("vad: [silero, ten]", "line 1, key vad: the tuner takes one detector"),
+        ("stt: [moonshine, sphinx]", "line 1, key stt: the tuner takes one recognizer"),
+        ("today: livkit", "line 1, key today: Unknown endpointer"),
+        ("today: absent.yaml", "line 1, key today: .*absent.yaml"),
+        ("today: pipecat\nframework: livekit", "line 2, key framework: .* follows the rules of pipecat"),
+        ("marks: marks.json", "line 1, key marks: give the calls"),
+        (
+            f"corpus: {DEMO}\nmarks: marks.json\nmax_latency: 900",
+            "line 3, key max_latency: marks only choose",
+        ),
         ("vad: silero:segments", "cannot run in a live call"),
         ("backends: files:.", "cannot run in a live call"),
         ("endpointer: pipecat", "line 1, key endpointers?: the tuner chooses the endpointer"),
@@ -364,11 +397,19 @@ def test_the_stored_formats_open():
     assert (parts.endpointer[0].min_volume, parts.endpointer[0].silence_ms) == (0.6, 900)
 
 
-def test_the_published_result_gives_its_report_and_its_front_end():
-    published = ROOT / "results/tuning"
-    summary = read_summary(published)
-    assert render(summary, "md") == (published / "report.md").read_text()
-    assert read_front_end(published / "front-end.yaml").detector_backend.id == summary["detector"]["backend"]
+def test_a_folder_of_the_first_tuner_opens_whole():
+    def holds(found, stored):
+        if isinstance(stored, dict):
+            return all(key in found and holds(found[key], value) for key, value in stored.items())
+        if isinstance(stored, list):
+            return len(found) == len(stored) and all(map(holds, found, stored))
+        return found == stored
+
+    summary = read_summary(FIRST)
+    assert holds(summary, json.loads((FIRST / "tuning.json").read_text()))
+    report = render(summary, "md")
+    assert all(figure in report for figure in ("12.7 (9.5 to 16.0)", "-2.2 (-8.5 to +4.0)", "45 of the 45"))
+    assert read_front_end(FIRST / "front-end.yaml").recognizer_backend.id == summary["recognizer"]["backend"]
 
 
 def test_a_tunings_folder_gives_its_report_again_and_a_private_page(tuned):
@@ -381,7 +422,7 @@ def test_a_tunings_folder_gives_its_report_again_and_a_private_page(tuned):
 
 
 def test_what_a_tunings_folder_cannot_give():
-    shutil.copytree(ROOT / "results/tuning", folder := Path("tuning"))
+    shutil.copytree(FIRST, folder := Path("tuning"))
     with pytest.raises(InputError, match="keeps no rows"):
         read_summary(folder, margin=3)
     with pytest.raises(InputError, match="Use --format json"):

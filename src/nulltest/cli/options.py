@@ -5,7 +5,7 @@ tables in `of_a_study`, and a field of that name to `StudyConfig`.
 """
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -118,10 +118,10 @@ CONVERSATIONS: Table = {
 }
 
 
-def of_a_study(own: Table, without: Collection[str] = ()) -> Table:
+def of_a_study(own: Table) -> Table:
     """A study's own options among those of every study, in the order of its help. Its own wording wins."""
     every = COMPARED | own | MATERIAL | READING | RUNNING
-    return {key: own.get(key, option) for key, option in every.items() if key not in without}
+    return {key: own.get(key, option) for key, option in every.items()}
 
 
 def takes(table: Table) -> Callable[[Command], Command]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from nulltest.base.backends import RAW
 from nulltest.base.languages import ENGLISH
 from nulltest.results.masking import engine_alias
 
@@ -42,13 +43,32 @@ def upgraded_tuning(tuning: Plain) -> Plain:
             name: _shareable(own["cannotExpress"], engines) | own for name, own in frameworks.items()
         }
         tuning = tuning | {"frameworks": frameworks}
+    vad = tuning["detectors"][0]["id"]
+    if "today" not in tuning:
+        tuning = tuning | _with_one_detector(tuning, vad)
     if not (feed := tuning["detector"]):
         return tuning
-    arms = {"heldOut": list(map(_upgraded_arm, feed["heldOut"])), "untuned": _upgraded_arm(feed["untuned"])}
+    arms = {
+        "choosing": [{"vad": vad, "isTuned": True} | arm for arm in feed["choosing"]],
+        "heldOut": [_upgraded_arm(arm, vad) for arm in feed["heldOut"]],
+        "untuned": _upgraded_arm(feed["untuned"], vad),
+    }
     advice = {"advice": "tuned", "bestTuned": feed["backend"], "againstPreset": None}
     return tuning | {"detector": advice | feed | arms, "budgets": {"unanswered": None} | tuning["budgets"]}
 
 
-def _upgraded_arm(arm: Plain) -> Plain:
+def _with_one_detector(tuning: Plain, vad: str) -> Plain:
+    """Those tunings started from a preset on raw audio. Passing the far end is harmless, so their code does."""
+    framework = tuning["config"]["framework"]
+    preset = "pipecat:vad" if framework == "pipecat" else framework
+    engines = {"vad": vad, "backend": RAW, "recognizerBackend": RAW}
+    adapters = {"farEnd": True, "vad": None, "preset": None, "bargeInMs": 0, "hasTurnModel": False}
+    return {
+        "today": {"framework": framework, "preset": preset, **engines, "wasGiven": True},
+        "adapters": adapters if tuning["frameworks"] else None,
+    }
+
+
+def _upgraded_arm(arm: Plain, vad: str) -> Plain:
     unknown = {"value": None, "interval": None}
-    return {"waitMs": arm["latencyMs"], "unanswered": unknown, "answeredTurns": None} | arm
+    return {"vad": vad, "waitMs": arm["latencyMs"], "unanswered": unknown, "answeredTurns": None} | arm

@@ -33,12 +33,12 @@ _FIGURE_PARTS = (
     *("totals", "findings", "fault"),
     *("baseline", "against", "sequential", "failures"),
     *("pooled", "cells", "groups", "splitVerdicts", "predictors", "results", "comparisons", "gate"),
-    *("pipelines", "sweep", "budgets", "recognizer", "detector", "overRtf"),
+    *("pipelines", "sweep", "budgets", "recognizer", "detector", "overRtf", "today", "adapters", "marked"),
 )
 # Among figures, the keys whose values are words of ours.
 _OUR_KEYS = (
     *("status", "verdict", "verdicts", "cause", "clusteredBy", "measure", "pipeline", "misses", "preset"),
-    *("advice", "style", "snr", "via", "mode", "turn_detection"),
+    *("advice", "style", "snr", "via", "mode", "turn_detection", "framework"),
 )
 # What an engine says of itself, for the report. Its id and label appear too, unless they name a file.
 _ENGINE_TEXT = (

@@ -1,8 +1,8 @@
 """The tuner's choices, as pure functions of counts.
 
 Conventions: counts have a row for each speaker and a column for each condition, and are NaN where a clip failed.
-One half of the speakers names a single challenger, or none. The other half only judges it against raw, so
-its verdict owes nothing to how many candidates there were.
+One half of the speakers names a single challenger. The other half only judges it against what the user runs
+today, so its verdict owes nothing to how many candidates there were.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from nulltest.scoring.faults import CUT, FAULTS, LATENCY_MS, MISSED, TIMED, TURNS, UNENDED
+from nulltest.scoring.faults import CUT, FAULTS, LATENCY_MS, MISS_WEIGHT, MISSED, TIMED, TURNS, UNENDED
 from nulltest.scoring.frames import LABEL_RATE
 from nulltest.scoring.turns import PATIENCE
 from nulltest.scoring.verdicts import Comparison, Values, ratio_interval
@@ -19,6 +19,9 @@ from nulltest.scoring.verdicts import Comparison, Values, ratio_interval
 # Of its budget. An endpointer at the very edge would miss it on other speakers half of the time.
 SPARE_LATENCY = 0.05
 MOST_UNANSWERED = 0.2  # Of the turns. With more, an endpointer does not work, whatever wait is allowed.
+MOST_INTERRUPTED = 0.2  # Replies that it stops by mistake, for each turn.
+# A new detector, enhancer or endpointer is one more thing to change, so it must save this much harm for each turn.
+_PRICE_OF_A_PART = 0.05
 UNANSWERED_MS = 1000 * PATIENCE / LABEL_RATE
 
 Feed = TypeVar("Feed")
@@ -35,7 +38,7 @@ class Budgets(NamedTuple):
 
 
 class Pick(NamedTuple):
-    """A feed's best endpointer."""
+    """The best endpointer behind one detector and its feed."""
 
     endpointer: int  # Its place among those tried.
     # 0 keeps both budgets, 1 only that for latency, 2 not even that, and 3 leaves too many turns unanswered.
@@ -43,6 +46,8 @@ class Pick(NamedTuple):
     faults: float  # For each turn.
     latency_ms: float
     cutoffs: float
+    harm: float
+    turns: float
 
 
 def relative(weights: Values) -> Values:
@@ -81,6 +86,11 @@ def all_faults(table: Values) -> Counts:
     return Counts(table[FAULTS].sum(axis=0), table[TURNS])
 
 
+def harm(table: Values) -> Counts:
+    """All faults, with a missed turn at its greater weight."""
+    return Counts(table[FAULTS].sum(axis=0) + (MISS_WEIGHT - 1) * table[MISSED], table[TURNS])
+
+
 def unanswered(table: Values) -> Counts:
     """The turns that were missed or never ended."""
     return Counts(table[MISSED] + table[UNENDED], table[TURNS])
@@ -92,16 +102,18 @@ def waits(table: Values) -> Counts:
     return Counts(table[LATENCY_MS] + failures * UNANSWERED_MS, table[TIMED] + failures)
 
 
-def best_endpointer(totals: Values, weights: Values, budgets: Budgets) -> Pick:
-    """Within the budgets, and with latency to spare if any has, the first of those with the fewest faults.
+def best_endpointer(totals: Values, weights: Values, budgets: Budgets, prices: Values | float = 0) -> Pick:
+    """Within the budgets, and with latency to spare if any has, the first of those that do the least harm.
 
     `totals` has an axis each for the endpointers, the fault COLUMNS and the conditions.
+    `prices` are added to each one's harm for a turn, so that a setting is not changed to fit a single call.
     """
     sums = weighed(totals, weights).T
     turns = sums[TURNS]
     waited_ms, waiting = waits(sums)
     with np.errstate(divide="ignore", invalid="ignore"):
         faults = sums[FAULTS].sum(axis=0) / turns
+        harms = harm(sums).errors / turns
         cutoffs = sums[CUT] / turns
         latency = np.where(waiting > 0, waited_ms / waiting, math.inf)
         answered_ms = np.where(sums[TIMED] > 0, sums[LATENCY_MS] / sums[TIMED], math.inf)
@@ -111,20 +123,29 @@ def best_endpointer(totals: Values, weights: Values, budgets: Budgets) -> Pick:
     tight = quick & (latency > (1 - SPARE_LATENCY) * budgets.latency_ms)
     # Where none is quick enough, the nearest is one that at least answers in time when it does answer.
     late_ms = np.where(shortfall >= 2, np.maximum(answered_ms - budgets.latency_ms, 0), 0)
-    index = int(np.lexsort((faults.round(9), late_ms.round(9), tight, shortfall))[0])
-    return Pick(index, int(shortfall[index]), *(float(each[index]) for each in (faults, latency, cutoffs)))
+    index = int(np.lexsort(((harms + prices).round(9), late_ms.round(9), tight, shortfall))[0])
+    figures = (float(each[index]) for each in (faults, latency, cutoffs, harms, turns))
+    return Pick(index, int(shortfall[index]), *figures)
 
 
-def fewest_faults(raw: Pick, candidates: Mapping[Feed, Pick]) -> Feed | None:
-    """It must have fewer faults than raw, and come no less near to the budgets."""
-    ranks = {
-        name: (own.shortfall, own.faults, own.latency_ms)
-        for name, own in candidates.items()
-        if own.shortfall <= raw.shortfall and own.faults < raw.faults - 1e-9
-    }
-    return min(ranks, key=ranks.__getitem__, default=None)
+def least_harm(picks: Mapping[Feed, Pick], new_parts: Mapping[Feed, int]) -> Feed | None:
+    """Of those that answer in time, the one that does the least harm for the number of parts that it changes.
+
+    A part must also save more than the counts' own noise, or a detector would get the credit for a longer wait.
+    The cutoff budget costs only as much as a part: a detector that the background holds open cuts nobody off.
+    """
+    if not picks:
+        return None
+    best = min(picks.values(), key=lambda pick: pick.harm)
+    price = _PRICE_OF_A_PART + math.sqrt(best.harm / best.turns)
+
+    def rank(name: Feed) -> tuple[int, float]:
+        pick = picks[name]
+        return max(pick.shortfall, 1), pick.harm + price * (new_parts[name] + (pick.shortfall == 1))
+
+    return min(picks, key=rank)
 
 
 def wins(comparison: Comparison | None) -> bool:
-    """Raw stays in place on a tie, and when it cannot be told."""
+    """What the user has stays in place on a tie, and when it cannot be told."""
     return comparison is not None and comparison.verdict == "better"

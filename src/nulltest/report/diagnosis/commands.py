@@ -13,6 +13,7 @@ MARKS_FILE = "marks.json"
 _CALLS = ("corpus", "channel", "agent_channel", "language", "speakers", "clips", "seed")
 _ADDED_TO_THEM = ("conditions", "noise", "rir")
 _PRIVATE = {"corpus": ["--corpus", "CALLS"], "private": ["--private"]}
+_SETUPS = ("vad", "endpointers", "backends")
 
 
 def with_marks(summary: DiagnosisSummary) -> str:
@@ -37,7 +38,7 @@ def adding(summary: DiagnosisSummary, key: str, name: str) -> Command:
 
 def tune(summary: DiagnosisSummary) -> Command:
     given = _arguments(summary)
-    kept = {key: words for key, words in given.items() if key in (*_CALLS, *_ADDED_TO_THEM)}
+    kept = {key: words for key, words in given.items() if key in (*_CALLS, *_ADDED_TO_THEM, *_SETUPS)}
     marks = given.get("marks", ["--marks", MARKS_FILE])
     return _command("tune", {**kept, "marks": marks, "out": ["--out", str(_out(summary) / "tuned")]})
 

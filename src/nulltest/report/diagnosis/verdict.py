@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nulltest.report.diagnosis import commands
 from nulltest.report.diagnosis.names import setup_names
-from nulltest.report.document import Text
+from nulltest.report.document import Text, with_code
 from nulltest.report.formatting import counted
 from nulltest.results.diagnosis.marks import ENOUGH_MARKS
 from nulltest.results.diagnosis.settling import MISS_WEIGHT, Settled
@@ -89,9 +89,9 @@ def _sampled(settled: Settled) -> int:
 
 
 def _next(summary: DiagnosisSummary, best: Settled) -> Text:
-    overall, tune = best.overall, commands.tune(summary)
+    overall = best.overall
     if overall.verdict == "better":
-        return ("Next, test that choice on held-out callers, and get the code for your agent: ", tune)
+        return ("Next, get the code for your agent: ", commands.tune(summary))
     if overall.cause == "few clusters":
         needed = counted(MIN_CLUSTERS, summary.clustered_by)
         return f"A verdict needs {needed}, not {overall.clusters}. Add calls, and mark again."
@@ -106,4 +106,4 @@ def _next(summary: DiagnosisSummary, best: Settled) -> Text:
             f"{counted(more, 'moment')} in {commands.page_path(summary)}, save the marks again, and run: ",
             commands.again(summary),
         )
-    return ("To see whether anything else would help, run: ", tune)
+    return with_code("To try something else, name another `--vad` or `--backend`, and leave out `--marks`.")

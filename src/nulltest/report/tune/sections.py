@@ -1,5 +1,6 @@
 """The sections of the tuner's report."""
 
+from collections.abc import Iterator
 from typing import NoReturn
 
 from nulltest.base.errors import InputError
@@ -7,31 +8,37 @@ from nulltest.report import provenance
 from nulltest.report.document import (
     Block,
     Cell,
-    Listing,
     Paragraph,
     Report,
     Section,
     Strong,
     Table,
-    with_code,
 )
 from nulltest.report.few_cases import few_of, noted
 from nulltest.report.formatting import NONE, interval, listed, number, percent
-from nulltest.report.tune.answer import answer, budgets_of
+from nulltest.report.tune import marked
+from nulltest.report.tune.answer import answer
+from nulltest.report.tune.budgets import budgets_of
+from nulltest.report.tune.code import deploying
+from nulltest.report.tune.names import setup_name
 from nulltest.report.wording import judged_note, rate_name
-from nulltest.results.folder import FRONT_END
+from nulltest.results.paired import Change
+from nulltest.results.tune.advice import Check
 from nulltest.results.tune.feeds import DetectorFeed, Figure, PickedArm, RecognizerFeed, TurnArm, WordArm
-from nulltest.results.tune.summary import Arguments, Frameworks, Tuning
+from nulltest.results.tune.summary import Tuning
 
 
 def report(tuning: Tuning) -> Report:
-    sections = [_test(tuning), _budgets(tuning)]
+    sections = []
+    if tuning.frameworks and tuning.adapters:
+        sections.append(deploying(tuning, tuning.frameworks, tuning.adapters))
+    if tuning.marked:
+        sections.append(marked.section(tuning, tuning.marked))
+    if tuning.detector:
+        sections.append(_turns(tuning, tuning.detector))
     if tuning.recognizer:
         sections.append(_words(tuning, tuning.recognizer))
-    if tuning.detector:
-        sections.append(_turns(tuning.detector))
-    if tuning.frameworks:
-        sections.append(deploying(tuning.frameworks))
+    sections += [_budgets(tuning), _test(tuning)]
     sounds = [sound for condition in tuning.conditions for sound in condition.sounds]
     # An enhancer's mixes share its licence.
     enhancers = {each.key or each.id: each for each in tuning.backends[1:]}.values()
@@ -49,20 +56,26 @@ def _test(tuning: Tuning) -> Section:
     weights = listed(
         f"{provenance.condition_name(each)} {percent(each.weight, '.0f')}%" for each in tuning.conditions
     )
-    method = Paragraph(
-        f"{tuning.corpus.name}, split by {tuning.split_by} with seed {tuning.options.seed}. "
-        f"Weights: {weights}. Figures of the choosing half flatter its winner, so quote the held-out ones. "
-        f"Intervals are 95%, and those of the changes from raw hold jointly. Run on {tuning.hardware}."
+    split = (
+        f", split by {tuning.split_by} with seed {tuning.options.seed}. Weights: {weights}. "
+        "Intervals are 95%, and those of the verdicts hold jointly"
     )
+    method = Paragraph(f"{tuning.corpus.name}{'' if tuning.marked else split}. Run on {tuning.hardware}.")
     return Section("The test", [method, *provenance.non_commercial_note(tuning.conditions)])
 
 
 def _budgets(tuning: Tuning) -> Section:
     rows: list[list[Cell]] = [
-        [name, amount(check.most), amount(check.value), "yes" if check.met else Strong("no")]
+        [name.capitalize(), amount(check.most), amount(check.value), _met(check)]
         for name, check, amount in budgets_of(tuning.budgets)
     ]
     return Section("Budgets", [Table(["Budget"], ["At most", "This front end", "Met"], rows)])
+
+
+def _met(check: Check) -> Cell:
+    if not check.met:
+        return Strong("no")
+    return "yes, but not for certain" if check.interval and check.interval[1] > check.most else "yes"
 
 
 def _figure(figure: Figure, scale: float = 100, form: str = ".1f") -> str:
@@ -70,7 +83,7 @@ def _figure(figure: Figure, scale: float = 100, form: str = ".1f") -> str:
     return f"{value} ({interval(figure.interval, scale, form)})" if figure.interval else value
 
 
-def _name(arm: WordArm | TurnArm) -> str:
+def _name(arm: WordArm) -> str:
     return f"{arm.backend} (with failures)" if arm.failed else arm.backend
 
 
@@ -84,7 +97,7 @@ def _words(tuning: Tuning, feed: RecognizerFeed) -> Section:
         return [half, _name(arm), _figure(arm.wer) + judged, *rates, str(arm.loops)]
 
     note = Paragraph(
-        f"{rate_name(tuning.unit)} % of {tuning.recognizers[0].label}, on whole clips with no gate."
+        f"{rate_name(tuning.unit)} % of {tuning.recognizers[0].label}, on whole clips with no endpointer."
     )
     rows = [row("Choosing", arm) for arm in feed.choosing]
     rows += [row("Held out", arm) for arm in feed.held_out]
@@ -93,106 +106,77 @@ def _words(tuning: Tuning, feed: RecognizerFeed) -> Section:
     judged = (
         [Paragraph(judged_note(tuning.unit))] if any(arm.loops and arm.judged_wer for arm in arms) else []
     )
-    return Section("The recognizer's feed", [note, table, *judged])
+    return Section("The evidence for the recognizer's audio", [note, table, *judged])
 
 
-def _turns(feed: DetectorFeed) -> Section:
-    note = Paragraph(
-        "A fault is a turn that is cut off, missed or never ends, or a reply of the agent's that the gate would "
-        "stop. Counts are in 100 turns. "
-        f"The choosing half gave each feed its best of {feed.endpointers_tried:,} gates:"
-    )
-    choosing = Table(
-        ["Backend"],
-        ["Threshold", "Start ms", "Silence ms", "Volume", "Faults", "Cut off", "Latency ms", "In budget"],
-        [_picked_row(arm) for arm in feed.choosing],
-    )
-    rows = [_held_out_row(arm, "tuned") for arm in feed.held_out if feed.choosing]
-    rows.append(_held_out_row(feed.untuned, f"{feed.untuned.preset} preset"))
-    held_out = Table(
-        ["Held out"], ["Faults", "Cut off", "Missed", "Never end", "Replies stopped", "Latency ms"], rows
-    )
-    blocks: list[Block] = [note, choosing, held_out]
+def _turns(tuning: Tuning, feed: DetectorFeed) -> Section:
+    def held_out_row(arm: TurnArm, name: str) -> list[str]:
+        few = few_of(arm.answered_turns, arm.turns) if arm.answered_turns else None
+        return [
+            f"{name} (with failures)" if arm.failed else name,
+            _figure(arm.faults),
+            *(percent(each.value) for each in (arm.interrupted, arm.missed, arm.never_ends, arm.cutoffs)),
+            noted(_figure(arm.wait_ms, 1, ",.0f"), few and f"{few} answered"),
+        ]
+
+    rows = [held_out_row(feed.untuned, "What you have")]
+    rows += [
+        held_out_row(arm, setup_name(tuning, arm.backend, arm.vad)) for arm in feed.held_out if feed.choosing
+    ]
+    if changes := feed.changes:
+        parts = (
+            feed.against_preset,
+            changes.interrupted,
+            changes.missed,
+            changes.never_ends,
+            changes.cutoffs,
+        )
+        rows.append(["The change", *map(_change, parts), _change(changes.wait_ms, 1, "+,.0f")])
+    note = "On the held-out speakers, in every 100 turns. A fault is any of the next four."
     if feed.untuned.counts_unanswered:
-        waits = "In these latencies and in their budget, a turn that is missed or never ends counts as 4 s."
-        blocks.append(Paragraph(waits))
-    return Section("The detector's feed and its gate", blocks)
+        note += " In the wait, a turn that is missed or never ends counts as 4 s."
+    blocks: list[Block] = [
+        Paragraph(note),
+        Table(["Set-up"], ["Faults", "Replies stopped", "Missed", "Never end", "Cut off", "Wait ms"], rows),
+        *map(Paragraph, _earlier_trials(feed)),
+        Paragraph(
+            f"On the choosing speakers, each detector and feed got its best of {feed.endpointers_tried:,} endpointers. "
+            "These figures flatter the winner, so quote the ones above."
+        ),
+        Table(
+            ["Set-up", "Endpointer"],
+            ["Faults", "Cut off", "Wait ms", "In budget", "Threshold", "Start ms", "Silence ms", "Volume"],
+            [_picked_row(tuning, arm) for arm in feed.choosing],
+        ),
+    ]
+    return Section("The evidence for the detector and its endpointer", blocks)
 
 
-def _picked_row(arm: PickedArm) -> list[str]:
+def _change(change: Change | None, scale: float = 100, form: str = "+.1f") -> str:
+    return _figure(Figure(change.delta, change.interval), scale, form) if change else NONE
+
+
+def _earlier_trials(feed: DetectorFeed) -> Iterator[str]:
+    """Those that an earlier tuner made, which has no row of changes."""
+    if feed.changes:
+        return
+    trials = {
+        f"{feed.challenger} against raw audio": feed.trial,
+        "The tuned one against yours": feed.against_preset,
+    }
+    for name, change in trials.items():
+        if change:
+            yield f"{name}: faults changed by {_change(change)} in 100 turns. The verdict: {change.verdict}."
+
+
+def _picked_row(tuning: Tuning, arm: PickedArm) -> list[str]:
     own = arm.endpointer
     return [
-        arm.backend,
-        *(f"{value:g}" for value in (own.threshold, own.start_ms, own.silence_ms, own.min_volume)),
+        setup_name(tuning, arm.backend, arm.vad),
+        "tuned" if arm.is_tuned else "yours",
         percent(arm.faults),
         percent(arm.cutoffs),
         number(arm.latency_ms, ",.0f"),
         "no" if arm.misses else "yes",
+        *(f"{value:g}" for value in (own.threshold, own.start_ms, own.silence_ms, own.min_volume)),
     ]
-
-
-def _held_out_row(arm: TurnArm, endpointer: str) -> list[str]:
-    few = few_of(arm.answered_turns, arm.turns) if arm.answered_turns else None
-    return [
-        f"{_name(arm)}, {endpointer}",
-        _figure(arm.faults),
-        *(percent(each.value) for each in (arm.cutoffs, arm.missed, arm.never_ends, arm.interrupted)),
-        noted(_figure(arm.wait_ms, 1, ",.0f"), few and f"{few} answered"),
-    ]
-
-
-def _call(name: str, arguments: Arguments) -> str:
-    lines = "".join(f"    {key}={value!r},\n" for key, value in arguments.items())
-    return f"{name}(\n{lines})".replace("'", '"')
-
-
-def _lacks(missing: list[str]) -> Paragraph:
-    if not missing:
-        return Paragraph("These are the front end above.")
-    return Paragraph(
-        (Strong("These cannot express"), f" {'; '.join(missing)}. The figures above are not theirs.")
-    )
-
-
-def deploying(frameworks: Frameworks) -> Section:
-    """The code holds numbers and fixed words, and no text of the user's."""
-    pipecat, livekit = frameworks.pipecat, frameworks.livekit
-    strategy = "SpeechTimeoutUserTurnStopStrategy"
-    how = with_code(
-        f'`FrontEnd.from_file("{FRONT_END}")` from `nulltest.live` is the front end that was measured. To use it in a '
-        "framework, put `FrontEndProcessor` or `FrontEndVAD` in place of the VAD below, and keep the rest. "
-        "In LiveKit, only a recognizer that does not stream can get enhanced audio from it. "
-        "Both frameworks also wait for a transcript, which no latency here counts."
-    )
-    in_pipecat = f"""# Pipecat
-from pipecat.audio.vad.silero import SileroVADAnalyzer
-from pipecat.audio.vad.vad_analyzer import VADParams
-from pipecat.processors.aggregators.llm_response_universal import LLMUserAggregatorParams
-from pipecat.turns.user_stop import {strategy}
-from pipecat.turns.user_turn_strategies import UserTurnStrategies
-
-params = {_call("VADParams", pipecat.vad)}
-vad = SileroVADAnalyzer(params=params)
-stop = {_call(strategy, pipecat.stop_strategy)}
-user_params = LLMUserAggregatorParams(vad_analyzer=vad, user_turn_strategies=UserTurnStrategies(stop=[stop]))"""
-    if pipecat.pipeline:
-        in_pipecat += f"""
-
-from pipecat.pipeline.worker import PipelineParams
-
-# This rate decides which of Silero's networks runs.
-pipeline_params = {_call("PipelineParams", pipecat.pipeline)}"""
-    in_livekit = f"""# LiveKit
-from livekit.agents import AgentSession, TurnHandlingOptions, inference
-
-vad = {_call("inference.VAD", livekit.vad)}
-turn_handling = {_call("TurnHandlingOptions", livekit.turn_handling)}
-session = AgentSession(vad=vad, turn_handling=turn_handling)"""
-    blocks: list[Block] = [
-        Paragraph(how),
-        Listing(in_pipecat),
-        _lacks(pipecat.cannot_express),
-        Listing(in_livekit),
-        _lacks(livekit.cannot_express),
-    ]
-    return Section("Deploying it", blocks)

@@ -1,10 +1,10 @@
-"""Whether to deploy the tuned endpointer, to keep the framework's preset, or neither. Held-out figures decide."""
+"""Whether to change to the challenger, to keep today's set-up, or neither. Held-out figures decide."""
 
 from typing import Self
 
 from nulltest.results.plain import Record
 from nulltest.results.tune.feeds import Advice, Figure, TurnArm
-from nulltest.scoring.choosing import MOST_UNANSWERED, Budgets, wins
+from nulltest.scoring.choosing import MOST_INTERRUPTED, MOST_UNANSWERED, Budgets, wins
 from nulltest.scoring.verdicts import Comparison
 
 
@@ -37,13 +37,22 @@ class TurnChecks(Record):
         return all(check.met for check in (self.latency_ms, self.cutoffs, self.unanswered) if check)
 
 
-def advise(tuned: TurnArm, preset: TurnArm, against_preset: Comparison, budgets: Budgets) -> Advice:
-    """A preset within budget stays unless it is beaten. One over budget yields to an endpointer that is no worse."""
+def works(arm: TurnArm, budgets: Budgets) -> bool:
+    is_interrupted = (arm.interrupted.value or 0) > MOST_INTERRUPTED
+    return not arm.failed and TurnChecks.of(arm, budgets).met and not is_interrupted
 
-    def works(arm: TurnArm) -> bool:
-        return not arm.failed and TurnChecks.of(arm, budgets).met
 
-    if works(preset):
-        return "tuned" if works(tuned) and wins(against_preset) else "preset"
-    no_worse = against_preset.delta is not None and against_preset.delta <= 1e-9
-    return "tuned" if works(tuned) and no_worse else "nothing"
+def advise(
+    challenger: TurnArm, today: TurnArm, harm: Comparison, wait: Comparison, budgets: Budgets
+) -> Advice:
+    """A change needs a verdict: less harm or, where today's is too slow, a shorter wait with no more harm."""
+    own, todays = TurnChecks.of(challenger, budgets), TurnChecks.of(today, budgets)
+    fixes = works(challenger, budgets)
+    if works(today, budgets):
+        return "tuned" if fixes and wins(harm) else "preset"
+    if wins(harm) and own.unanswered and own.unanswered.met:
+        return "tuned"
+    is_no_worse = harm.delta is not None and harm.delta <= 1e-9
+    if not (fixes and is_no_worse):
+        return "nothing"
+    return "tuned" if wins(wait) and not todays.latency_ms.met else "preset"

@@ -1,4 +1,4 @@
-"""The evidence for what the recognizer hears, and for what the detector hears and the endpointer behind it."""
+"""The evidence for what the recognizer hears, and for the detector with its feed and its endpointer."""
 
 from typing import Literal, TypeAlias
 
@@ -40,11 +40,11 @@ class WordArm(Record, kw_only=True):
 class RecognizerFeed(Record, kw_only=True):
     backend: str
     challenger: str | None
-    trial: WerChange | None  # Of the challenger against raw.
+    trial: WerChange | None  # Of the challenger against today's feed.
     loop_change: LoopChange | None = None  # In that trial, if either looped.
     speakers: tuple[int, int]  # How many chose, and how many were held out.
     choosing: list[WordArm]
-    held_out: list[WordArm]  # Raw, then any challenger.
+    held_out: list[WordArm]  # Today's feed, then any challenger.
 
 
 class TunedSettings(Record, kw_only=True):
@@ -52,14 +52,16 @@ class TunedSettings(Record, kw_only=True):
 
     threshold: float
     start_ms: float
-    silence_ms: float
+    silence_ms: float  # That ends a turn.
     min_volume: float
 
 
 class PickedArm(Record, kw_only=True):
-    """A backend with the endpointer that did best behind it on the choosing speakers."""
+    """A set-up on the choosing speakers."""
 
     backend: str
+    vad: str
+    is_tuned: bool  # Whether its endpointer is the best of those tried, rather than today's.
     endpointer: TunedSettings = msgspec.field(name="gate")
     misses: Shortfall | None
     faults: float | None
@@ -76,9 +78,10 @@ class TurnTotals(Record, kw_only=True):
 
 
 class TurnArm(Record, kw_only=True):
-    """A backend and an endpointer on the held-out speakers. Rates are for each turn."""
+    """A set-up on the held-out speakers. Rates are for each turn."""
 
     backend: str
+    vad: str
     endpointer: TunedSettings = msgspec.field(name="gate")
     failed: bool
     faults: Figure
@@ -102,7 +105,7 @@ class TurnArm(Record, kw_only=True):
 
 
 class PresetArm(TurnArm, kw_only=True):
-    preset: str
+    preset: str | None  # None for the user's own endpointer.
 
 
 class FaultsChange(Change, kw_only=True):
@@ -110,22 +113,32 @@ class FaultsChange(Change, kw_only=True):
     interval: tuple[float, float] | None = msgspec.field(name="faultsDeltaInterval")
 
 
+class Changes(Record, kw_only=True):
+    """Of the challenger against today's set-up, on the held-out speakers."""
+
+    interrupted: Change
+    missed: Change
+    never_ends: Change
+    cutoffs: Change
+    wait_ms: Change
+    onset_ms: Change
+
+
 class DetectorFeed(Record, kw_only=True):
     advice: Advice
-    backend: str  # Raw, unless the tuned endpointer is advised.
-    best_tuned: str  # The challenger if it won, and otherwise raw.
-    against_preset: FaultsChange | None
+    backend: str  # Today's, unless a change is advised.
+    best_tuned: str  # The backend of the set-up that was compared with today's.
+    against_preset: FaultsChange | None  # In faults, each counted once.
     challenger: str | None
-    trial: FaultsChange | None  # Of the challenger against raw, each with its own endpointer.
+    trial: FaultsChange | None  # The verdict, in which a missed turn weighs more.
+    # Earlier tunings have none. Their `trial` is of an enhancer against raw, each with its own tuned endpointer.
+    changes: Changes | None = None
+    drops_turn_model: bool = False  # Whether today's set-up has one, and the challenger has not.
     speakers: tuple[int, int]  # How many chose, and how many were held out.
     endpointers_tried: int = msgspec.field(name="gatesTried")
-    choosing: list[PickedArm]  # A backend that failed has none.
-    held_out: list[TurnArm]  # Raw, then any challenger.
-    untuned: PresetArm
-
-    @property
-    def best_pick(self) -> PickedArm | None:
-        return next((arm for arm in self.choosing if arm.backend == self.best_tuned), None)
+    choosing: list[PickedArm]  # A set-up that failed has none.
+    held_out: list[TurnArm]  # The challenger, or today's set-up if all others failed.
+    untuned: PresetArm  # Today's set-up.
 
     @property
     def best_arm(self) -> TurnArm:

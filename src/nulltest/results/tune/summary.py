@@ -13,6 +13,8 @@ from nulltest.results.reading import read_record
 from nulltest.results.records import BackendRecord, ConditionRecord, EngineRecord, Summary, TimedRecord
 from nulltest.results.tune.advice import Check, TurnChecks
 from nulltest.results.tune.feeds import Advice, DetectorFeed, RecognizerFeed
+from nulltest.results.tune.marked import MarkedChoice
+from nulltest.results.turns.record import EndpointerRecord
 
 Arguments: TypeAlias = dict[str, Any]  # For one of a framework's own classes, under its own names.
 
@@ -35,6 +37,27 @@ class LiveKitSettings(Record, kw_only=True):
 class Frameworks(Record):
     pipecat: PipecatSettings
     livekit: LiveKitSettings
+
+
+class Adapters(Record, kw_only=True):
+    """What the code for our own adapters depends on."""
+
+    far_end: bool  # Whether an engine takes the agent's audio.
+    vad: str | None  # A built-in detector, if that is all that the front end has beyond a preset.
+    preset: str | None  # That preset.
+    barge_in_ms: float  # How long speech must last to interrupt, if longer than it takes to notice it.
+    has_turn_model: bool
+
+
+class Today(Record, kw_only=True):
+    """What the user runs."""
+
+    framework: Literal["livekit", "pipecat"]
+    preset: str | None  # None for their own endpointer.
+    vad: str
+    backend: str
+    recognizer_backend: str
+    was_given: bool  # Rather than assumed.
 
 
 class Checks(Record):
@@ -75,7 +98,6 @@ class TuningOptions(msgspec.Struct, kw_only=True):
     """The keys of the stored configuration that the report depends on."""
 
     seed: int
-    framework: str
     max_latency: float
     max_cutoffs: float
     private: bool = False
@@ -84,10 +106,15 @@ class TuningOptions(msgspec.Struct, kw_only=True):
 class Tuning(Summary, kw_only=True):
     versions: dict[str, str]
     front_end: dict[str, Any]  # Under the keys of its file.
-    frameworks: Frameworks | None  # None unless there is an endpointer to deploy.
+    today: Today
+    frameworks: Frameworks | None  # None unless there is a change to deploy.
+    adapters: Adapters | None
     budgets: Checks
     recognizer: RecognizerFeed | None
     detector: DetectorFeed | None
+    marked: MarkedChoice | None = None  # In place of `detector`, on calls with no labels.
+    warnings: list[str] | None = None  # About the labels. They open the answer.
+    shareable: Shareable | None = None
     untested: Untested
     over_rtf: OverRtf
     family: int  # How many feeds were chosen.
@@ -100,6 +127,7 @@ class Tuning(Summary, kw_only=True):
     conditions: list[WeightedCondition]  # type: ignore[assignment]
     backends: list[BackendRecord]
     detectors: list[TimedRecord]
+    endpointers: list[EndpointerRecord] | None = None  # Those of `marked`.
     recognizers: list[EngineRecord]
 
     @property
@@ -108,7 +136,18 @@ class Tuning(Summary, kw_only=True):
 
     @property
     def advice(self) -> Advice:
-        return self.detector.advice if self.detector else "tuned"
+        """On the detector and its endpointer."""
+        judged = self.detector or self.marked
+        return judged.advice if judged else "preset"
+
+    @property
+    def changes_words(self) -> bool:
+        return self.recognizer is not None and self.recognizer.backend != self.today.recognizer_backend
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the front end that was written misses a budget, or keeps a large fault."""
+        return self.advice == "nothing" or not self.budgets.met
 
 
 def read_tuning(folder: Path) -> Tuning:

@@ -22,6 +22,15 @@ def trial(own: Counts, baseline: Counts, weights: Values, family: int, margin: f
     return pairs.compare(metric, family)
 
 
+def trial_of_means(own: Counts, baseline: Counts, weights: Values, family: int, margin: float) -> Comparison:
+    """Of delays, whose sums are `errors`. A speaker's two means count as often as the arm with fewer has a delay."""
+    shared = np.minimum(own.among, baseline.among)
+    sides = (Counts(each.errors / np.maximum(each.among, 1) * shared, shared) for each in (own, baseline))
+    rows, partners = (_rows(side, weights) for side in sides)
+    metric = Rate[_Weighted](lambda row: row.errors, lambda row: row.among, margin, is_count=False)
+    return paired(rows, partners, _is_scored, "speaker").compare(metric, family)
+
+
 def _rows(counts: Counts, weights: Values) -> list[_Weighted]:
     errors = counts.errors * relative(weights)
     among = counts.among * relative(weights)

@@ -1,4 +1,4 @@
-"""The backends that the tuner tries, what they cost, and their names in a front end's file."""
+"""The engines that the tuner tries, what they cost, and their names in a front end's file."""
 
 import os
 from collections.abc import Sequence
@@ -14,13 +14,13 @@ from nulltest.studies.config import Settings
 from nulltest.studies.tune.config import BACKENDS, TuneConfig
 
 
-def candidate_specs(settings: Settings[TuneConfig]) -> list[EngineSpec]:
+def candidate_specs(settings: Settings[TuneConfig], defaults: Sequence[str] = BACKENDS) -> list[EngineSpec]:
     """Raw, and each enhancer in each mix. One that is named with a share is tried only so."""
     config, folder = settings.values, settings.folder("backends")
     specs = {RAW: find_engine("backend", RAW)}
-    for spec in settings.backends(BACKENDS):
+    for spec in settings.backends(defaults):
         check_live(spec, settings.where(("backends",)))
-    for name in config.backends or BACKENDS:
+    for name in config.backends or defaults:
         spec = find_engine("backend", name, folder)
         if spec.name not in (RAW, PASSTHROUGH):
             is_mixed = spec.wet != 1 or split_share(name)[1] is not None
@@ -44,14 +44,9 @@ def rtf_of(engines: Sequence[Engine]) -> float | None:
     return sum(probe.rtf for probe in probes.values() if probe) if all(probes.values()) else None
 
 
-def affordable(
-    backends: Sequence[Engine], beside: Sequence[Engine], max_rtf: float
-) -> tuple[list[Engine], list[str]]:
-    """Raw and the enhancers that fit the budget beside the other engines, and the ids of those that do not."""
-    raw, *enhancers = backends
-    costs = {each: rtf_of([each, *beside]) for each in enhancers if each.status == "ok"}
-    fitting = [each for each, rtf in costs.items() if rtf is not None and rtf <= max_rtf]
-    return [raw, *fitting], [each.id for each in costs if each not in fitting]
+def fits(engines: Sequence[Engine], max_rtf: float) -> bool:
+    rtf = rtf_of(engines)
+    return rtf is not None and rtf <= max_rtf
 
 
 def name_from(out: Path, spec: EngineSpec, folder: Path) -> str:

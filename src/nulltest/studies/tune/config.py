@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from nulltest.base.errors import InputError, raise_problems, suggestion
-from nulltest.base.options import OneOrMore
+from nulltest.base.options import HOW_TO_RUN, OneOrMore
 from nulltest.base.yamlfile import plain_key
 from nulltest.conditions.condition import Condition, find_condition
 from nulltest.studies.config import Settings, TurnsConfig
@@ -15,6 +15,9 @@ from nulltest.studies.config import Settings, TurnsConfig
 # Babble is left out: it holds an endpointer open, and with it the answer was that nothing works.
 CONDITIONS = ("clean", "noise_snr10", "telephony_snr10")
 BACKENDS = ("gtcrn", "fastenhancer-s")
+# Calls are long, and this is the quickest enhancer that can free a detector from voices.
+BACKENDS_FOR_CALLS = ("fastenhancer-t",)
+DETECTORS = ("caller",)  # Beside today's.
 SPEAKERS, CLIPS = 30, 2
 PRESET_OF = {"livekit": "livekit", "pipecat": "pipecat:vad"}
 
@@ -72,6 +75,10 @@ def _alike(value: Any) -> Any:
     return value
 
 
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
+
+
 Weight = Annotated[float, Field(ge=0, le=1e9), BeforeValidator(_number)]
 Mix = Annotated[float, Field(gt=0, le=1), BeforeValidator(_number)]
 
@@ -83,32 +90,41 @@ class TuneConfig(TurnsConfig):
     max_latency: Annotated[float, Field(gt=0, le=30_000), AfterValidator(_milliseconds)] = 1200
     max_cutoffs: Annotated[float, Field(ge=0, le=1), BeforeValidator(_share_of_turns)] = 0.1
     framework: Annotated[Literal["livekit", "pipecat"], BeforeValidator(plain_key)] = "livekit"
+    today: Annotated[str, BeforeValidator(_as_text)] | None = None
+    marks: Path | None = None
     out: Path = Path("out/tuning")
 
     @classmethod
     def other_spellings(cls) -> dict[str, str]:
         return super().other_spellings() | {"weight": "weights", "mix": "mixes"}
 
+    def recorded(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={*HOW_TO_RUN, "endpointers", "wer_turns"})
+
 
 # The turn benchmark's keys that mean nothing here.
-UNUSED = {
-    "endpointers": "the tuner chooses the endpointer. Name --framework in its place",
-    "wer_turns": "the tuner transcribes whole clips. Remove it",
-    "dry_run": "what the tuner runs depends on what it finds, so it cannot be counted beforehand. Remove it",
-}
+UNUSED = {"wer_turns": "the tuner transcribes whole clips. Remove it"}
+_NEED_LABELS = ("weights", "mixes", "max_latency", "max_cutoffs", "labels", "compose", "turn_gap")
 
 
 def check_keys(settings: Settings[TuneConfig]) -> None:
     config = settings.values
-    given = [key for key in UNUSED if key in config.model_fields_set and getattr(config, key)]
-    raise_problems(
-        [f"{settings.where((key,))}: {UNUSED[key]}." for key in given]
-        + [
-            f"{settings.where((key,))}: the tuner takes one {kind}. Run it once for each."
-            for key, kind in (("vad", "detector"), ("stt", "recognizer"))
-            if len(getattr(config, key) or ()) > 1
-        ]
-    )
+    refused = dict(UNUSED)
+    if config.marks:
+        remedy = "marks only choose among the set-ups that were diagnosed. Leave out this or --marks"
+        refused |= dict.fromkeys([*_NEED_LABELS, *(["stt"] if config.wants_words else [])], remedy)
+    else:
+        refused["endpointers"] = "the tuner chooses the endpointer. Name the one that you run with --today"
+    problems = [
+        f"{settings.where((key,))}: {why}."
+        for key, why in refused.items()
+        if key in config.model_fields_set and getattr(config, key)
+    ]
+    if len(config.stt or ()) > 1:
+        problems.append(f"{settings.where(('stt',))}: the tuner takes one recognizer. Run it once for each.")
+    if config.marks and not config.corpus:
+        problems.append(f"{settings.where(('marks',))}: give the calls that you marked too, with --corpus.")
+    raise_problems(problems)
 
 
 def weighted_conditions(settings: Settings[TuneConfig]) -> list[tuple[Condition, float]]:

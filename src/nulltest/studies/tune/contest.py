@@ -1,9 +1,11 @@
 """What the choice of the recognizer's feed and that of the detector's have in common."""
 
+import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
 
 from nulltest.base.errors import EngineFault
 from nulltest.results.records import Failure, failures_of
@@ -19,6 +21,14 @@ from nulltest.studies.tune.halves import Half
 _DIGITS = 6
 
 
+class Fed(Protocol):
+    @property
+    def backend(self) -> Engine: ...
+
+
+Arm = TypeVar("Arm", bound=Fed)
+
+
 @dataclass(frozen=True)
 class Contest:
     session: Session
@@ -30,26 +40,26 @@ class Contest:
         self,
         title: str,
         half: Half,
-        backends: Sequence[Engine],
-        count: Callable[[Stream], Values],
-        failed: Values,
-    ) -> Iterator[tuple[Input, list[Values]]]:
-        """Each input's counts behind each backend, or `failed`."""
+        arms: Sequence[Arm],
+        count: Callable[[Stream, Arm], Values],
+    ) -> Iterator[tuple[Input, list[Values | None]]]:
+        """Each input's counts for each arm, or None where an engine failed."""
 
         def work(streams: Streams) -> list[Values | str]:
             results: list[Values | str] = []
-            for backend in backends:
+            behind = functools.cache(streams.behind)
+            for arm in arms:
                 try:
-                    results.append(count(streams.behind(backend)))
+                    results.append(count(behind(arm.backend), arm))
                 except EngineFault as fault:
                     results.append(fault.reason if isinstance(fault, BackendFault) else str(fault))
             return results
 
         for item, results in over_inputs(self.session, title, half.inputs, work):
-            for backend, result in zip(backends, results, strict=True):
-                if isinstance(result, str):
-                    self.faults[backend.id][result] += 1
-            yield item, [failed if isinstance(result, str) else result for result in results]
+            answers = zip(arms, results, strict=True)
+            for backend, reason in {(arm.backend.id, each) for arm, each in answers if isinstance(each, str)}:
+                self.faults[backend][reason] += 1
+            yield item, [None if isinstance(result, str) else result for result in results]
 
     def figure(self, counts: Counts, counted: bool = True) -> Figure:
         value, ends = level(counts, self.weights, counted)

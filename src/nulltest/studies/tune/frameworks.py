@@ -16,7 +16,7 @@ _FRAME_MS = 32  # Of the Silero model in both.
 
 
 def framework_settings(recognizers: str, detectors: str, vad: str, endpointer: Endpointer) -> Frameworks:
-    """For an endpointer with no smoothing and no turn model, and the backends of the recognizer and the detector.
+    """`recognizers` and `detectors` are the backends that feed those two.
 
     `vad` is the detector that was measured, which on 8 kHz audio may not be the one that was named.
     """
@@ -27,6 +27,12 @@ def framework_settings(recognizers: str, detectors: str, vad: str, endpointer: E
         neither.append(Note(engine_name(recognizers), " before the recognizer"))
     if vad not in _SILEROS:
         neither.append(Note("the detector ", engine_name(vad), ", as it uses its own Silero"))
+    if endpointer.smoothing:
+        neither.append("the smoothing of the scores")
+    if endpointer.turn_model:
+        neither.append("the turn model")
+    if endpointer.rules == "silero":
+        neither.append("the rules of Silero's iterator")
     return Frameworks(_pipecat(vad, endpointer, neither), _livekit(vad, endpointer, neither))
 
 
@@ -36,6 +42,8 @@ def _pipecat(vad: str, endpointer: Endpointer, neither: Sequence[str]) -> Pipeca
         lacks.append(f"the lower threshold of {endpointer.leave:.2f} for silence, so it will cut off more")
     if vad in _SILEROS and not endpointer.resets_silero:
         lacks.append("a Silero that is never reset")
+    if endpointer.barge_in_ms > endpointer.start_ms:
+        lacks.append(f"the {endpointer.barge_in_ms:g} ms of speech that it takes to interrupt")
     start_ms, silence_ms = _in_whole_frames(endpointer)
     return PipecatSettings(
         vad={

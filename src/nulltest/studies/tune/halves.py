@@ -37,12 +37,14 @@ class Half:
     speakers: Sequence[str]
     conditions: Sequence[str]
 
-    def table(self, counts: Iterable[tuple[Input, Values]], width: int) -> Values:
-        """With an axis each for the counts, the speakers and the conditions."""
+    def table(self, counts: Iterable[tuple[Input, Values | None]], width: int) -> Values:
+        """With an axis each for the counts, the speakers and the conditions. A failure makes them NaN."""
         rows = {name: index for index, name in enumerate(self.speakers)}
         totals = np.zeros((width, len(self.speakers), len(self.conditions)))
         for item, own in counts:
-            totals[:, rows[speaker_of(item.clip)], self.conditions.index(item.condition.name)] += own
+            totals[:, rows[speaker_of(item.clip)], self.conditions.index(item.condition.name)] += (
+                np.nan if own is None else own
+            )
         return totals
 
     def totals(self, table: Values) -> dict[str, list[int]]:

@@ -1,8 +1,8 @@
 """The choice of what feeds the recognizer, by weighted word errors."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,10 @@ from nulltest.studies.tune.halves import Half, Halves
 _COLUMNS = _ERRORS, _JUDGED, _WORDS, _LOOPS, _CLIPS = range(5)
 
 
+class _Feed(NamedTuple):
+    backend: Engine
+
+
 @dataclass(frozen=True)
 class WordChoice:
     contest: Contest
@@ -30,23 +34,23 @@ class WordChoice:
     margin: float
 
     def choose(self, halves: Halves, backends: Sequence[Engine]) -> tuple[Engine, RecognizerFeed]:
-        """The backend, and the evidence. Raw is the first of `backends`."""
-        raw, weights = backends[0], self.contest.weights
+        """The backend, and the evidence. Today's is the first of `backends`."""
+        today, weights = backends[0], self.contest.weights
         choosing = self._tables("Words: choosing", halves.choosing, backends)
         counts = {backend: _judged(table) for backend, table in choosing.items()}
-        challenger = fewest_errors(counts.pop(raw), counts, weights)
+        challenger = fewest_errors(counts.pop(today), counts, weights)
         held_out = self._tables(
-            "Words: held out", halves.held_out, [raw, challenger] if challenger else [raw]
+            "Words: held out", halves.held_out, [today, challenger] if challenger else [today]
         )
         judged = loops = None
         if challenger:
-            own, baseline, family = held_out[challenger], held_out[raw], self.contest.family
+            own, baseline, family = held_out[challenger], held_out[today], self.contest.family
             if np.nansum(own[_LOOPS]) or np.nansum(baseline[_LOOPS]):
                 loops = trial(_loops(own), _loops(baseline), weights, family, margin=0)
             judged = heeding_loops(
                 trial(_judged(own), _judged(baseline), weights, family, self.margin), loops
             )
-        chosen = challenger if challenger and wins(judged) else raw
+        chosen = challenger if challenger and wins(judged) else today
         return chosen, RecognizerFeed(
             backend=chosen.id,
             challenger=challenger.id if challenger else None,
@@ -57,7 +61,7 @@ class WordChoice:
             held_out=self._arms(held_out, halves.held_out),
         )
 
-    def _count(self, stream: Stream) -> Values:
+    def _count(self, stream: Stream, _: _Feed) -> Values:
         heard = stream.transcript(self.recognizer).text
         alignment = align(stream.item.clip.reference or "", heard, self.normalizer)
         counts = alignment.counts
@@ -68,7 +72,7 @@ class WordChoice:
 
     def _tables(self, title: str, half: Half, backends: Sequence[Engine]) -> dict[Engine, Values]:
         announce_sending(self.contest.session, half.inputs, backends, [self.recognizer])
-        found = list(self.contest.over(title, half, backends, self._count, np.full(len(_COLUMNS), math.nan)))
+        found = list(self.contest.over(title, half, list(map(_Feed, backends)), self._count))
         return {
             backend: half.table(((item, counts[index]) for item, counts in found), len(_COLUMNS))
             for index, backend in enumerate(backends)

@@ -59,7 +59,7 @@ def label_warnings(truths: Sequence[TruthRow], unlabelled: int) -> list[str]:
             Note(
                 f"Do not rely on these figures: in {overlapped:,} of the {len(calls):,} calls, the labels have the "
                 "caller speak through most of the agent's replies. A model may have drawn them, and taken a "
-                "background voice or an echo for the caller. Run again with --ignore-labels to find out."
+                "background voice or an echo for the caller. To find out, run nulltest turns with --ignore-labels."
             )
         )
     if unlabelled:
