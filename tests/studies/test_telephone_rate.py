@@ -87,7 +87,8 @@ def test_livekits_preset_keeps_the_16_khz_network(calls):
 
 def test_the_tuner_measures_pipecats_8_khz_network_unless_a_file_names_the_other(calls):
     def faults(**today):
-        return [arm | {"vad": None} for arm in run_tuning(**STUDY | today)["detector"]["choosing"]]
+        found = run_tuning(**STUDY | today)["detector"]
+        return [arm | {"vad": None} for arm in (*found["choosing"], *found["heldOut"], found["untuned"])]
 
     for name, vad in (("narrow", "silero:8k"), ("wide", "silero")):
         Path(f"{name}.yaml").write_text(f"vad: {vad}\nendpointer: pipecat:vad")

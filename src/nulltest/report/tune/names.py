@@ -92,7 +92,9 @@ def how_sure(change: Change, unit: str) -> str:
     if change.cause == "one cluster":
         return f"But that rests on one {unit}."
     fewer, more = in_100(-change.interval[0]), in_100(change.interval[1])
-    return f"That proves nothing: the truth could be anywhere from {fewer} fewer to {more} more."
+    doubt = f"That proves nothing: the truth could be anywhere from {fewer} fewer to {more} more."
+    is_promising = (change.delta or 0) < 0 and change.more_audio_seconds
+    return f"{doubt} {why_undecided(change, unit)}" if is_promising else doubt
 
 
 def likely(ends: tuple[float, float], form: str = ".0f") -> str:

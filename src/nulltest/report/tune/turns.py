@@ -36,7 +36,10 @@ def finding(tuning: Tuning, feed: DetectorFeed) -> Finding:
     worst, caveats = _worst(feed.written_arm), list(_caveats(feed))
     if feed.advice == "tuned":
         points = [*_how_sure(tuning, feed), *_better_and_worse(feed), *caveats]
-        return Finding(steps, _gain(feed), worst, points=points)
+        gain = _gain(feed)
+        if worst and worst.removeprefix("your agent") in gain:
+            gain, worst = f"{gain} That is also the worst remaining fault.", ""
+        return Finding(steps, gain, worst, points=points)
     if not steps:
         return Finding((), "No other set-up could be tried.", worst, points=caveats)
     change = feed.trial if feed.changes else feed.against_preset
