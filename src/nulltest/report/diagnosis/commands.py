@@ -38,7 +38,9 @@ def adding(summary: DiagnosisSummary, key: str, name: str) -> Command:
 
 def tune(summary: DiagnosisSummary) -> Command:
     given = _arguments(summary)
-    kept = {key: words for key, words in given.items() if key in (*_CALLS, *_ADDED_TO_THEM, *_SETUPS)}
+    kept = {
+        key: words for key, words in given.items() if key in (*_CALLS, *_ADDED_TO_THEM, *_SETUPS, "private")
+    }
     marks = given.get("marks", ["--marks", MARKS_FILE])
     return _command("tune", {**kept, "marks": marks, "out": ["--out", str(_out(summary) / "tuned")]})
 

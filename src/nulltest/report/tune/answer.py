@@ -51,7 +51,7 @@ def _too_few(tuning: Tuning) -> Iterator[str]:
     held_out = [feed.speakers[1] for feed in (tuning.recognizer, tuning.detector) if feed]
     if held_out and min(held_out) < MIN_CLUSTERS:
         yield (
-            f"Too few {unit}s: {min(held_out)} were held out, and a verdict needs {MIN_CLUSTERS}. So no change could "
+            f"Too few {unit}s: {min(held_out)} held out, and a verdict needs {MIN_CLUSTERS}. So no change could "
             f"have been proved, and the figures are rough. Give {2 * MIN_CLUSTERS} {unit}s or more."
         )
 

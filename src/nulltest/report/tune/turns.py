@@ -108,7 +108,8 @@ def _worst(arm: TurnArm) -> str:
 
 def _how_sure(tuning: Tuning, feed: DetectorFeed) -> Iterator[str]:
     unit, (choosing, held_out) = tuning.split_by, feed.speakers
-    said = f"It was chosen on {counted(choosing, unit)}, and then tried against what you have on {held_out} others."
+    others = counted(held_out, "other")
+    said = f"It was chosen on {counted(choosing, unit)}, and then tried against what you have on {others}."
     change = feed.trial if feed.changes else feed.against_preset
     if change and change.delta is not None:
         made = weighed_faults(change) if feed.changes else faults(change)

@@ -44,7 +44,9 @@ def _trial(tuning: Tuning, feed: RecognizerFeed) -> str:
     said = f"For the recognizer, the best of {among} was {backend_name(tuning, feed.challenger)}."
     if change.delta is not None:
         made = f"{percent(abs(change.delta))} {'fewer' if change.delta < 0 else 'more'}"
-        said += f" On {held_out} others it led to {made} errors in 100 {tuning.unit}s than {today}."
+        said += (
+            f" On {counted(held_out, 'other')} it led to {made} errors in 100 {tuning.unit}s than {today}."
+        )
     if change.verdict == "better" and change.interval:
         return f"{said} That is no accident: {likely(change.interval, '.1f')}."
     why = why_undecided(change, unit)
