@@ -1,6 +1,7 @@
 """The features and the network as one ONNX graph that takes one block a call."""
 
 import io
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from training.caller.features import BLOCK, Features, Past, no_past
 from training.caller.network import Network, State, blank_state
 
 # Sharper scores make a threshold of 0.5 and one of 0.7 decide nearly alike, as they do for Silero.
-_SHARPNESS, _LEANING = 2.0, 0.0
+_SHARPNESS = 2.0
+_LEANING = -0.4  # Chosen on the agents' sides of Harper Valley's calls, of people who are never its callers.
 _LEAST_HALVED = 200  # Smaller tensors are not worth a Cast.
 
 
@@ -31,6 +33,9 @@ class _Step(torch.nn.Module):
 
 def export(network: Network, path: Path) -> None:
     states, traced = [*Past._fields, *State._fields], io.BytesIO()
+    warnings.filterwarnings(
+        "ignore", module="torch|training"
+    )  # That the shapes become fixed, which is wanted.
     torch.onnx.export(
         _Step(network).eval(),
         (torch.zeros(1, 2, BLOCK), torch.zeros(1, 1, 1), *no_past(1), *blank_state(1)),
