@@ -23,6 +23,7 @@ from nulltest.conditions.steps import STEPS
 from nulltest.engines.endpointers.settings import PRESETS, Endpointer, find_endpointer
 from nulltest.engines.registry import find_engine
 from nulltest.engines.spec import EngineFile
+from nulltest.live.file import FrontEndFile
 from nulltest.results.diagnosis.marks import blank_marks
 from nulltest.results.diagnosis.records import fair_order, read_diagnosis
 from nulltest.results.plain import to_json
@@ -146,6 +147,7 @@ def test_the_configs_of_the_manual_are_read():
         ("built-ins.md", [*Endpointer.model_fields, *PRESETS]),
         ("own-engine.md", list(EngineFile.model_fields)),
         ("method.md", list(TurnFigure)),
+        ("formats.md", list(FrontEndFile.model_fields)),
     ],
 )
 def test_the_manual_has_every_name_that_no_command_lists(page, names):

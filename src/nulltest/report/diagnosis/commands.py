@@ -42,7 +42,7 @@ def tune(summary: DiagnosisSummary) -> Command:
         key: words for key, words in given.items() if key in (*_CALLS, *_ADDED_TO_THEM, *_SETUPS, "private")
     }
     marks = given.get("marks", ["--marks", MARKS_FILE])
-    return _command("tune", {**kept, "marks": marks, "out": ["--out", str(_out(summary) / "tuned")]})
+    return _command("tune", {**kept, "marks": marks, "out": ["--out", str(_out(summary) / "tuning")]})
 
 
 def elsewhere(summary: DiagnosisSummary, name: str, **changes: Sequence[str]) -> Command:
