@@ -10,15 +10,16 @@ from pathlib import Path
 import torch
 
 from nulltest.engines.detectors.caller.adapter import NETWORK
-from training.caller.examples import BATCHES, make_batch, read_batches
+from training.caller.examples import make_batch, read_batches
 from training.caller.export import export
 from training.caller.fitting import fit
+from training.caller.network import Network
+from training.caller.traffic import BATCHES, ROUNDS
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--steps", type=int, default=8000)
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes that simulate calls")
     parser.add_argument(
         "--work", type=Path, default=Path("out/training"), help="empty it after changing the code"
@@ -33,8 +34,11 @@ def main() -> None:
         {path: number for number, path in enumerate(paths) if not path.exists()}, options.seed, options.jobs
     )
     torch.set_num_threads(1)  # The result then does not depend on the number of cores.
-    checkpoint = folder / f"network-{options.steps}.pt"
-    export(fit(read_batches(paths), options.steps, options.seed, checkpoint), options.out)
+    torch.manual_seed(options.seed)
+    network = Network()
+    for number, plan in enumerate(ROUNDS, 1):
+        fit(network, read_batches(paths[: plan.batches]), plan, options.seed, folder / f"round-{number}.pt")
+    export(network, options.out)
     print(f"Wrote {options.out}")
 
 

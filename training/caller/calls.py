@@ -24,6 +24,7 @@ from training.caller.acoustics import (
 )
 from training.caller.dialogue import Dialogue, dialogue
 from training.caller.speech import RATE, Voice, voices
+from training.caller.traffic import Traffic
 
 
 @dataclass(frozen=True)
@@ -37,21 +38,11 @@ class Call:
     turns: list[tuple[int, int]]
 
 
-@dataclass(frozen=True)
-class Traffic:
-    """A kind of calls."""
-
-    seconds: int
-    with_background: float = 0.66  # Shares of the calls.
-    greeted: float = 0.75
-    lowest_dbfs: float = -39
-
-
 def simulate(rng: Generator, traffic: Traffic) -> Call:
     length = traffic.seconds * RATE
     first, second, agent, *others = voices(rng)
     is_handed_over = rng.random() < 0.12
-    said = dialogue(rng, length, (first, second if is_handed_over else first), agent, traffic.greeted)
+    said = dialogue(rng, traffic, (first, second if is_handed_over else first), agent)
     caller = _as_picked_up(rng, said, is_handed_over)
     has_background = rng.random() < traffic.with_background
     change_db = _change_db(rng, is_handed_over, has_background)

@@ -10,6 +10,7 @@ from nulltest.audio.samples import Samples
 from training.caller.acoustics import wander
 from training.caller.sounds import place
 from training.caller.speech import RATE, Voice
+from training.caller.traffic import Traffic
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,8 @@ class Dialogue:
     change: int  # The sample, between turns, from which the caller may be quieter or someone else.
 
 
-def dialogue(
-    rng: Generator, length: int, callers: tuple[Voice, Voice], agent_voice: Voice, greeted: float
-) -> Dialogue:
-    """`greeted` is the chance that the agent speaks first."""
+def dialogue(rng: Generator, traffic: Traffic, callers: tuple[Voice, Voice], agent_voice: Voice) -> Dialogue:
+    length = traffic.seconds * RATE
     caller, agent = np.zeros(length, np.float32), np.zeros(length, np.float32)
     turns: list[tuple[int, int]] = []
     change, change_due = length, rng.uniform(0.15, 0.8) * length
@@ -31,7 +30,11 @@ def dialogue(
     # Some gain controls let the start of each turn through much louder than the rest.
     surge_db = rng.uniform(3, 16) if rng.random() < 0.2 else 0
     now = _samples(rng.uniform(0, 1) ** 1.5 * 3.5 + 0.1)
-    agent_is_next = rng.random() < greeted
+    agent_is_next = rng.random() < traffic.greeted
+    if traffic.speaks_at_once:
+        place(caller, opening := callers[0].opening(rng), 0)
+        turns.append((0, min(len(opening), length)))
+        now, agent_is_next = len(opening) + _samples(rng.uniform(0.3, 2)), True
     while now < length:
         if agent_is_next:
             reply = agent_voice.phrase(rng, rng.uniform(0.7, 8) if turns else rng.uniform(2, 8))

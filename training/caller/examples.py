@@ -14,15 +14,10 @@ from nulltest.audio.samples import Samples
 from nulltest.engines.detectors.silero import Silero
 from nulltest.engines.registry import find_engine
 from nulltest.live.engines import built
-from training.caller.calls import Call, Traffic, simulate
+from training.caller.calls import Call, simulate
 from training.caller.features import BLOCK, WIDTHS, Features, Frames, no_past
+from training.caller.traffic import BATCHES, SECONDS_A_BATCH, Traffic
 
-_USUAL = Traffic(40)
-_LONG = Traffic(160)  # So that the network's state is seen to settle.
-# Without these, the network takes a quiet caller who speaks first for someone in the background.
-_OPENINGS = Traffic(16, with_background=0.2, greeted=0.35, lowest_dbfs=-52)
-BATCHES = ([_USUAL] * 7 + [_LONG]) * 20 + [_OPENINGS] * 24
-_SECONDS_A_BATCH = 1280
 _TEACHING_LEVEL = from_db(-24)
 
 
@@ -97,7 +92,7 @@ def make_batch(path: Path, seed: int, number: int) -> None:
     traffic = BATCHES[number]
     made = [
         _example(np.random.default_rng([seed, number, call]), traffic)
-        for call in range(_SECONDS_A_BATCH // traffic.seconds)
+        for call in range(SECONDS_A_BATCH // traffic.seconds)
     ]
     unfinished = path.with_suffix(".part")
     torch.save([torch.stack(parts).half() for parts in zip(*made, strict=True)], unfinished)

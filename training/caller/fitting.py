@@ -12,9 +12,10 @@ from training.caller.features import SOUND, Frames
 from training.caller.loss import loss_of
 from training.caller.muon import Muon
 from training.caller.network import GUESSES, Network, blank_state
+from training.caller.traffic import Round
 
 _FRAMES_A_STEP = 10_000
-_LEARNING_RATE, _WARM_UP_STEPS, _SAVED_EVERY = 4e-3, 50, 200
+_WARM_UP_STEPS, _SAVED_EVERY = 50, 200
 
 
 def _drawn(pools: list[Examples], rng: np.random.Generator) -> Examples:
@@ -48,10 +49,9 @@ def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
     ]
 
 
-def fit(pools: list[Examples], steps: int, seed: int, checkpoint: Path) -> Network:
-    torch.manual_seed(seed)
+def fit(network: Network, pools: list[Examples], plan: Round, seed: int, checkpoint: Path) -> None:
     torch.set_flush_denormal(True)
-    network = Network()
+    steps = plan.steps
     optimizers = _optimizers(network)
     parts = [network, *optimizers]
     done, losses = 0, []
@@ -68,7 +68,9 @@ def fit(pools: list[Examples], steps: int, seed: int, checkpoint: Path) -> Netwo
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
         for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(step / _WARM_UP_STEPS, 1 - step / steps)
+            optimizer.param_groups[0]["lr"] = plan.learning_rate * min(
+                step / _WARM_UP_STEPS, 1 - step / steps
+            )
             optimizer.step()
         losses.append(loss.item())
         if step % _SAVED_EVERY == 0 or step == steps:
@@ -76,4 +78,3 @@ def fit(pools: list[Examples], steps: int, seed: int, checkpoint: Path) -> Netwo
             torch.save([step, *(part.state_dict() for part in parts)], unfinished)
             unfinished.replace(checkpoint)
             print(f"Step {step} of {steps}: loss {np.mean(losses[-_SAVED_EVERY:]):.4f}", flush=True)
-    return network.eval()

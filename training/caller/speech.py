@@ -64,6 +64,15 @@ class Voice:
         played = _played(cut, self.speed * np.exp(rng.normal(0, 0.06)))
         return _drawled(rng, played) if rng.random() < 0.3 else played
 
+    def opening(self, rng: Generator) -> Samples:
+        """A phrase with the breath and the room's sound that came before it."""
+        reader = self.reader
+        pauses = reader.starts - reader.ends[np.searchsorted(reader.ends, reader.starts) - 1]
+        index = rng.choice(np.flatnonzero((pauses > 20) & (reader.starts < reader.ends[-1] - 1300)))
+        start, lead = reader.starts[index], rng.integers(8, min(pauses[index], 80))
+        end = reader.ends[np.searchsorted(reader.ends, start + rng.uniform(30, 1200) * rng.choice([0.3, 1]))]
+        return _played(reader.samples[(start - lead) * _HOP : (end + _TRAIL_HOPS) * _HOP], self.speed)
+
     def talk(self, rng: Generator, length: int) -> Samples:
         """From a random place, with the reader's own pauses."""
         samples, needed = self.reader.samples, int(1.01 * length * self.speed * _SOURCE_RATE / RATE) + _HOP
