@@ -76,12 +76,12 @@ def test_silence_and_a_stuck_line_are_nobody(level):
     assert 0 <= min(scores) <= max(scores[10:]) < 0.5
 
 
-@pytest.mark.parametrize("dbfs", [-40, -16])
+@pytest.mark.parametrize(("dbfs", "start_s"), [(-40, 1), (-16, 1), (-24, 0)])
 @pytest.mark.parametrize("reader", [0, 12, 24, 36])
-def test_a_caller_who_speaks_first_is_heard(reader, dbfs):
+def test_a_caller_who_speaks_first_is_heard(reader, dbfs, start_s):
     call = hiss(6)
-    call[8000:40_000] += speech(reader, dbfs)[:32_000]
-    assert share_heard(call, 1.8, 5) > 0.75
+    call[8000 * start_s :][:32_000] += speech(reader, dbfs)[:32_000]
+    assert share_heard(call, start_s + 0.8, start_s + 4) > 0.75
 
 
 def test_a_slam_before_the_first_word_does_not_lock_the_caller_out():

@@ -114,3 +114,10 @@ def test_the_interval_allows_for_callers_who_differ():
         least, most = settle(calls, marks).missed.interval
         held += least <= (4 / 6) / (5 + 4 / 6) <= most
     assert held >= 56
+
+
+def test_no_more_replies_are_saved_than_there_are():
+    calls = calls_with(*[FIRST_STOPS] * 5)
+    found = settle(calls, marked(calls, lambda _: "not the caller", 20)).false_interruptions
+    assert found.interval[0] == -1
+    assert found.interval[1] > found.delta

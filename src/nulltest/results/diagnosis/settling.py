@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from nulltest.results.diagnosis.records import CallRow, Dispute, Mark, Marks, fair_order, moment_id
 from nulltest.results.paired import Change, ClusterBy, cluster_key
@@ -71,6 +72,9 @@ def settle(
     replies = [
         turn if call.replies is None else len(call.replies) for call, turn in zip(heard, turns, strict=True)
     ]
+    stops = trial.change(lambda stake: (0, stake.interruption), replies)
+    if stops.interval and all(call.replies is not None for call in heard):  # A reply is stopped at most once.
+        stops = replace(stops, interval=(max(stops.interval[0], -1), min(stops.interval[1], 1)))
     return Settled(
         rival=rival,
         moments=sum(kind.moments for kind in kinds),
@@ -80,7 +84,7 @@ def settle(
         overall=trial.change(
             lambda stake: (2 * MISS_WEIGHT * stake.missed, 2 * stake.interruption + stake.turn), turns, unit=2
         ),
-        false_interruptions=trial.change(lambda stake: (0, stake.interruption), replies),
+        false_interruptions=stops,
         missed=trial.change(lambda stake: (stake.missed, 0), turns),
         false_turns=trial.change(lambda stake: (0, stake.turn), turns),
     )
