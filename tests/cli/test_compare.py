@@ -224,6 +224,7 @@ def test_a_name_of_two_kinds_needs_its_kind(runs):
         runs / "turns-old",
         lambda run: run["detectors"][0].update(id="silero"),
         turns=lambda _: {"vad": "silero"},
+        pipelines=lambda _: {"vad": "silero"},
     )
     with pytest.raises(InputError, match="Write vad:silero or endpointer:silero"):
         compare_runs(both, both, ignore="silero")

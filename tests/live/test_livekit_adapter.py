@@ -158,9 +158,10 @@ def test_in_livekit_it_does_not_wait_for_blocking_tool_calls():
 
     class NotesThreads(Energy):
         def process(self, block):
-            threads.update(our_threads())
+            threads.update(our_threads() - earlier)
             return super().process(block)
 
+    earlier = our_threads()  # A session of another test keeps its own until it is collected.
     vad, threads = FrontEndVAD(lambda: FrontEnd(vad=NotesThreads())), set()
     events = while_tool_calls_fill_the_pool(lambda _: through_livekit(vad, noise(2)))
     assert edges_of(events) == [("start_of_speech", 0.05)] and threads

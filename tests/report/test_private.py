@@ -342,6 +342,8 @@ def test_the_list_loses_no_figure_or_verdict_of_a_published_study(name):
         summary["shareable"] = upgraded_run(json.loads((ROOT / "results/v1/run.json").read_text()))[
             "shareable"
         ]
+        for condition in summary["conditions"]:  # Free text, which the answer quotes and sharing drops.
+            condition["description"] = None
     assert said(shared(summary)) == said(summary)
 
 
