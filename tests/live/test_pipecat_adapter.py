@@ -219,6 +219,7 @@ def test_pipecats_turn_ends_when_the_caller_mutes():
 
 
 def test_in_pipecat_it_does_not_wait_for_blocking_tool_calls():
+    earlier = our_threads()  # A session of another test keeps its own until it is collected.
     from nulltest.live.pipecat import FrontEndProcessor
 
     processor, threads = FrontEndProcessor(FrontEnd(vad=ENERGY)), set()
@@ -227,7 +228,7 @@ def test_in_pipecat_it_does_not_wait_for_blocking_tool_calls():
         @processor.event_handler("on_before_push_frame")
         def _(_, frame):
             if frame.name.startswith("VADUserStarted"):
-                threads.update(our_threads())
+                threads.update(our_threads() - earlier)
                 free()
 
         return (await through_pipecat(processor, pipecat_audio(noise(1))))[0]
