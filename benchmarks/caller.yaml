@@ -1,6 +1,6 @@
 # Silero, TEN, an enhancer before Silero, and `caller`, on real calls with simulated backgrounds.
-#   nulltest turns benchmarks/caller.yaml --out results/caller
-#   python benchmarks/caller_targets.py results/caller
+#   nulltest turns benchmarks/caller.yaml --out out/caller
+#   python benchmarks/caller_targets.py out/caller
 corpus: harper-valley
 conditions:
   - clean

@@ -1,6 +1,6 @@
 # Silero and `caller` on real calls with simulated echo, and with the other things that go wrong on calls.
-#   nulltest turns benchmarks/caller_echo.yaml --out results/caller-echo
-#   python benchmarks/caller_targets.py results/caller-echo
+#   nulltest turns benchmarks/caller_echo.yaml --out out/caller-echo
+#   python benchmarks/caller_targets.py out/caller-echo
 corpus: harper-valley
 conditions:
   - clean

@@ -1,15 +1,15 @@
 # Load it with nulltest.live.FrontEnd.from_file. Paths start at this file's folder.
 format: 1
-recognizer_backend: fastenhancer-s@0.5
+recognizer_backend: raw
 detector_backend: raw
-vad: silero
+vad: caller
 endpointer:
   rules: livekit
-  threshold: 0.3
-  min_volume: 0.0
+  threshold: 0.95
+  min_volume: 0
   start_ms: 50
-  silence_ms: 900
+  silence_ms: 250
   resets_silero: false
-  turn_silence_ms: 0
-  barge_in_ms: 0
+  turn_silence_ms: 1000
+  barge_in_ms: 500
   prefix_ms: 500
