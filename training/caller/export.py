@@ -33,9 +33,8 @@ class _Step(torch.nn.Module):
 
 def export(network: Network, path: Path) -> None:
     states, traced = [*Past._fields, *State._fields], io.BytesIO()
-    warnings.filterwarnings(
-        "ignore", module="torch|training"
-    )  # That the shapes become fixed, which is wanted.
+    # The tracer warns that the shapes become fixed, which is wanted.
+    warnings.filterwarnings("ignore", module="torch|training")
     torch.onnx.export(
         _Step(network).eval(),
         (torch.zeros(1, 2, BLOCK), torch.zeros(1, 1, 1), *no_past(1), *blank_state(1)),

@@ -40,13 +40,10 @@ def _varied(examples: Examples, rng: np.random.Generator) -> Frames:
 
 
 def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
-    """Muon reaches the same loss as Adam in fewer steps, but is only for the wide matrices."""
+    """Muon is only for the wide matrices."""
     matrices = [each for each in network.parameters() if each.dim() == 2 and len(each) > GUESSES]
     others = [each for each in network.parameters() if each.dim() != 2 or len(each) <= GUESSES]
-    return [
-        Muon(matrices),
-        torch.optim.Adam(others, betas=(0.9, 0.98)),
-    ]
+    return [Muon(matrices), torch.optim.Adam(others, betas=(0.9, 0.98))]
 
 
 def fit(network: Network, pools: list[Examples], plan: Round, seed: int, checkpoint: Path) -> None:
