@@ -63,6 +63,19 @@ def test_two_workers_share_one_input_without_repeating_a_call_and_a_second_run_s
     assert rows_of("out") == rows
 
 
+def test_every_worker_can_be_inside_an_enhancer_at_the_same_time(monkeypatch):
+    use, both_enhancing = pool.LocalWorker.use, threading.Barrier(2, timeout=30)
+
+    def watched(worker, loadable, *call):
+        if call[1].__name__ == "enhance":
+            both_enhancing.wait()
+        return use(worker, loadable, *call)
+
+    monkeypatch.setattr(pool.LocalWorker, "use", watched)
+    run_matrix(**ONE_CLIP | {"speakers": 2}, backends=["wiener"], jobs=2)
+    assert [row["status"] for row in rows_of("out")] == ["ok"] * 4
+
+
 def test_while_a_recognizer_is_tried_for_the_forecast_the_other_worker_makes_a_needed_call(monkeypatch):
     engine("recognizer", "moonshine")  # Skips the test if its weights cannot be had.
     tried, notes = [], []

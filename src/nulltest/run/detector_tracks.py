@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from nulltest.base.errors import EngineFault
+from nulltest.base.lazy import lazy
 from nulltest.engines.detecting import detect
 from nulltest.results.vad.tracks import Track, pack, unpack
 from nulltest.run import keys
@@ -70,7 +71,7 @@ class DetectorTracks:
                 if isinstance(answer, EngineFault):
                     self._faults[backend, detector][streams.item] = str(answer)
 
-    @functools.cached_property
+    @lazy
     def _in_order(self) -> list[Input]:
         """As LibriVAD's paths sort: by style, then by noise and SNR, then by clip."""
         return sorted(self._inputs, key=lambda item: (item.clip.groups, item.condition.name, item.clip.id))

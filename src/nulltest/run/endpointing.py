@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from nulltest.audio.samples import Audio, fit
+from nulltest.base.lazy import lazy
 from nulltest.engines.endpointers import hearing
 from nulltest.engines.endpointers.machine import Machine, Step
 from nulltest.engines.endpointers.settings import Endpointer
@@ -63,21 +64,21 @@ class Endpointing:
             )
         return openings_of(steps, self.detector.block, settings.barge_in_ms / frame_ms)
 
-    @functools.cached_property
+    @lazy
     def _shape(self) -> tuple[int, int]:
         assert self.detector.declared and self.detector.declared.block_size
         return self.detector.declared.sample_rate, self.detector.declared.block_size
 
-    @functools.cached_property
+    @lazy
     def _heard(self) -> Audio:
         audio = self.stream.output.at(self._shape[0])
         return Audio(fit(audio.samples, len(self.scores) * self._shape[1]), audio.rate)
 
-    @functools.cached_property
+    @lazy
     def _audio_digest(self) -> str:
         return self.stream.known_output() or self.stream.output_digest
 
-    @functools.cached_property
+    @lazy
     def volumes(self) -> Scores:
         key = keys.volumes(self.detector, self._audio_digest)
         return self._stored(key, lambda: hearing.volumes(self._heard, *self._shape))

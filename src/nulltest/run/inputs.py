@@ -1,6 +1,5 @@
 """The degraded audio that every arm receives."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,6 +7,7 @@ from nulltest.audio.levels import to_db
 from nulltest.base.errors import InputError
 from nulltest.base.files import safe_name
 from nulltest.base.hashes import digest
+from nulltest.base.lazy import lazy
 from nulltest.conditions.condition import Condition
 from nulltest.conditions.librivad import Mixture
 from nulltest.conditions.signal import Signal
@@ -38,7 +38,7 @@ class Input:
     def digest(self) -> str:
         return self.facts.input_sha256
 
-    @functools.cached_property
+    @lazy
     def tag(self) -> str:
         """Names how it is made. Unlike its digest, this is the same on every machine."""
         return f"n{digest(self.recipe(), self.condition.name)[:TAG_LENGTH]}"

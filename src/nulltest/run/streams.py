@@ -8,6 +8,7 @@ from typing import TypeVar
 from nulltest.audio.samples import Audio
 from nulltest.base.backends import PASSTHROUGH
 from nulltest.base.errors import EngineFault
+from nulltest.base.lazy import lazy
 from nulltest.conditions.signal import Signal
 from nulltest.engines.driver import enhance
 from nulltest.engines.mixing import mixed
@@ -110,7 +111,7 @@ class Stream:
         self.session.cache.put(keys.part(self.output_digest, samples), audio_digest)
         return audio, audio_digest
 
-    @functools.cached_property
+    @lazy
     def _made(self) -> tuple[Audio, str]:
         backend = self.backend
         if backend.is_raw:

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln, gammaln
 
 from nulltest.scoring.verdicts import Values
 
@@ -77,6 +76,8 @@ def _upper_end(kinds: Sequence[Kind], tail: float) -> int:
 
 def _chances(unseen: _Unseen) -> Values:
     """Of each amount that they may add. The number of high ones is beta-binomial."""
+    from scipy.special import betaln, gammaln  # It is slow to import, and every command imports this file.
+
     count, step, high, low = unseen
     chances = np.zeros(count * step + 1)
     if not high:

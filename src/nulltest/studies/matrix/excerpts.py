@@ -11,6 +11,7 @@ import numpy as np
 from nulltest.audio import opus
 from nulltest.audio.samples import Audio
 from nulltest.base.errors import EngineFault
+from nulltest.base.lazy import lazy
 from nulltest.results.excerpt_zip import pack
 from nulltest.results.matrix.excerpt_archive import ARCHIVE, Entry, Trace
 from nulltest.results.matrix.excerpt_choice import CLIPS_PER_CELL, Pair, choices
@@ -44,7 +45,7 @@ class _Sound:
     def bitrate(self) -> int:
         return opus.RESIDUAL_BITRATE if self.minus else opus.SPEECH_BITRATE
 
-    @functools.cached_property
+    @lazy
     def key(self) -> Key[str]:
         return keys.excerpt(self.output, self.minus, self.start, self.seconds)
 

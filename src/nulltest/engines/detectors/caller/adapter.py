@@ -36,7 +36,7 @@ class Caller:
         """The graph reads one set of states and writes another. They swap for each block, so nothing is copied."""
         shapes = {each.name: each.shape for each in self._session.get_outputs() if each.name != "score"}
         one, other = ({name: np.zeros(shape, np.float32) for name, shape in shapes.items()} for _ in range(2))
-        self._states = one, other
+        self._states = one, other  # The bindings only point at them.
         self._now, self._next = self._bound(one, other), self._bound(other, one)
 
     def process(self, block: Samples, far_end: Samples | None = None) -> float:
