@@ -134,8 +134,8 @@ class Paired(Generic[Row]):
                 found = compare(*self.totals(metric), family, metric.margin, self.complete)
             else:
                 found = compare_means(*self.totals(metric), family, self.complete, metric.margin)
-            if metric.is_share and found.interval:  # A share cannot change by more than the whole.
-                return replace(found, interval=(max(found.interval[0], -1), min(found.interval[1], 1)))
+            if metric.is_share and found.interval:
+                return replace(found, interval=within_the_whole(*found.interval))
             return found
         both = self.delays(metric)
         if metric.quantile and both:
@@ -144,6 +144,11 @@ class Paired(Generic[Row]):
             return compare_quantiles(clusters, *sides, metric.quantile, family, metric.margin, self.complete)
         differences = _by_cluster((cluster, own - other, 1) for cluster, own, other in both)
         return compare_means(*differences, family, self.complete, metric.margin)
+
+
+def within_the_whole(least: float, most: float) -> tuple[float, float]:
+    """A share cannot change by more than all of it."""
+    return max(least, -1), min(most, 1)
 
 
 def paired(

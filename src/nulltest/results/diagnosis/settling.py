@@ -16,7 +16,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from nulltest.results.diagnosis.records import CallRow, Dispute, Mark, Marks, fair_order, moment_id
-from nulltest.results.paired import Change, ClusterBy, cluster_key
+from nulltest.results.paired import Change, ClusterBy, cluster_key, within_the_whole
 from nulltest.results.plain import Record
 from nulltest.scoring.sampled import Kind, caller_shares, total_interval
 from nulltest.scoring.verdicts import ALPHA, Cause, Verdict, compare
@@ -74,7 +74,7 @@ def settle(
     ]
     stops = trial.change(lambda stake: (0, stake.interruption), replies)
     if stops.interval and all(call.replies is not None for call in heard):  # A reply is stopped at most once.
-        stops = replace(stops, interval=(max(stops.interval[0], -1), min(stops.interval[1], 1)))
+        stops = replace(stops, interval=within_the_whole(*stops.interval))
     return Settled(
         rival=rival,
         moments=sum(kind.moments for kind in kinds),
