@@ -71,6 +71,16 @@ def test_a_module_in_the_current_folder_is_an_engine():
     assert levels("mine:Mine") == [2]
 
 
+def test_a_copy_of_a_module_with_other_weights_is_not_taken_for_the_first(monkeypatch):
+    write_engine("a")
+    write_engine("b")
+    Path("b/weights.txt").write_text("3.0")
+    monkeypatch.chdir("a")
+    assert levels("mine:Mine") == [1]
+    monkeypatch.chdir("../b")
+    assert levels("mine:Mine") == [3]
+
+
 def test_changed_audio_under_the_same_name_is_computed_again():
     Path("calls").mkdir()
     Path("calls/a.txt").write_text("hello")

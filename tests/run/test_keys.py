@@ -118,7 +118,7 @@ CASES = {
         ]
     ],
     keys.processed_files: [[[(keys.probe(key), lag)] for key, lag in (("a", 0), ("b", 0), ("a", 1))]],
-    keys.loaded: [TEXT],
+    keys.loaded: [TEXT, TEXT],
     keys.probe: [TEXT],
     keys.facts: [
         [

@@ -125,9 +125,10 @@ def processed_files(lags: Iterable[tuple[Key[Any], float]]) -> str:
     return digest(sorted((key.digest, lag_s) for key, lag_s in lags))
 
 
-def loaded(engine_handle: str) -> Key[Loaded]:
+def loaded(engine_handle: str, home: str) -> Key[Loaded]:
+    """`home` is where its code lies. Another copy of the same code declares the files beside that copy."""
     names = [field.name for field in fields(Declared)]
-    return Key(digest("declared", engine_handle, names, _DECLARED_VERSION), Loaded)
+    return Key(digest("declared", engine_handle, home, names, _DECLARED_VERSION), Loaded)
 
 
 def probe(engine_key: str) -> Key[Probe]:

@@ -10,7 +10,7 @@ from nulltest.engines import probe
 from nulltest.engines.delay import delay_to_remove
 from nulltest.engines.far_end_probe import probe_with_far_end
 from nulltest.engines.fitting import for_language, with_named_decoder
-from nulltest.engines.imports import code_behind
+from nulltest.engines.imports import code_behind, locate_module
 from nulltest.engines.loading import build
 from nulltest.engines.secrets import shown_settings
 from nulltest.engines.spec import FILES, EngineSpec
@@ -61,12 +61,14 @@ def _identify(session: Session, engine: Engine) -> None:
         engine.plain_key = keys.engine(keys.handle(plain, session.hardware), [])  # Whisper declares no files.
 
     # Only the loaded engine can say which files it uses, so its last answer is kept and checked.
-    loaded = session.cache.get(keys.loaded(engine.handle))
+    home = locate_module(str(engine.spec.adapter).rpartition(":")[0], Path.cwd())
+    last_loaded = keys.loaded(engine.handle, str(home))
+    loaded = session.cache.get(last_loaded)
     # Where audio goes may depend on the environment, so that is asked each time.
     if loaded is None or loaded.declared.sends_to or not _is_unchanged(engine, loaded):
         declared = session.load(engine)
         loaded = Loaded(keys.engine(engine.handle, declared.files), declared)
-        session.cache.put(keys.loaded(engine.handle), loaded)
+        session.cache.put(last_loaded, loaded)
     engine.key = loaded.key
     engine.declared = loaded.declared
     if engine.declared.sends_to:
