@@ -60,7 +60,7 @@ def fit(network: Network, pools: list[Examples], plan: Round, seed: int, checkpo
         rng = np.random.default_rng([seed, step])
         examples = _drawn(pools, rng)
         decision, guesses, _ = network(_varied(examples, rng), blank_state(len(examples.features)))
-        loss = loss_of(decision[..., 0], guesses, examples)
+        loss = loss_of(decision[..., 0], guesses, examples, plan.penalties)
         network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
