@@ -30,6 +30,7 @@ class Traffic:
 class Round:
     batches: slice
     steps: int
+    frames_a_step: int
     learning_rate: float
     penalties: Penalties
 
@@ -52,8 +53,12 @@ _HARD = {
 }
 BATCHES = _FIRST + [traffic for traffic, count in _HARD.items() for _ in range(count)]
 ROUNDS = (
-    Round(slice(len(_FIRST)), 8000, 4e-3, Penalties(miss=0.2, interruption=0.15)),
+    Round(slice(len(_FIRST)), 8000, 10_000, 4e-3, Penalties(miss=0.2, interruption=0.15)),
     Round(
-        slice(56, None), 2800, 1.5e-3, Penalties(miss=0.25, interruption=0.5, first_miss=0.2, late_end=0.035)
+        slice(56, None),
+        1500,
+        20_000,
+        2e-3,
+        Penalties(miss=0.25, interruption=0.3, first_miss=0.4, late_end=0.035),
     ),
 )
