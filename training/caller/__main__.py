@@ -37,7 +37,7 @@ def main() -> None:
     torch.manual_seed(options.seed)
     network = Network()
     for number, plan in enumerate(ROUNDS, 1):
-        fit(network, read_batches(paths[plan.batches]), plan, options.seed, folder / f"round-{number}.pt")
+        fit(network, read_batches(paths[: plan.batches]), plan, options.seed, folder / f"round-{number}.pt")
     export(network, options.out)
     print(f"Wrote {options.out}")
 

@@ -45,9 +45,8 @@ def simulate(rng: Generator, traffic: Traffic) -> Call:
     said = dialogue(rng, traffic, (first, second if is_handed_over else first), agent)
     caller = _as_picked_up(rng, said, is_handed_over)
     has_background = rng.random() < traffic.with_background
-    changes = is_handed_over or traffic.level_changes or rng.random() < (0.12 if has_background else 0.5)
-    change_db = _change_db(rng, is_handed_over) if changes else 0
-    level = from_db(rng.uniform(*traffic.dbfs))
+    change_db = _change_db(rng, is_handed_over, has_background)
+    level = from_db(rng.uniform(traffic.lowest_dbfs, -10))
     gains = np.where(np.arange(length) < said.change, level, level * from_db(change_db)).astype(np.float32)
     quietest = float(gains.min())
 
@@ -55,10 +54,8 @@ def simulate(rng: Generator, traffic: Traffic) -> Call:
     if rng.random() < 0.4:
         heard = gated(rng, heard, quietest)
     silence = np.zeros(length, np.float32)
-    background = _background(rng, traffic, others) * quietest if has_background else silence
+    background = _background(rng, others, length) * quietest if has_background else silence
     far_end, echo = _far_end_and_echo(rng, said.agent)
-    if traffic.level_changes and not has_background and rng.random() < 0.4:
-        heard += _scraps(rng, said.agent if rng.random() < 0.5 else others[0].talk(rng, length)) * level
     heard += background + echo * level + _other_sounds(rng, length) * quietest
     if rng.random() < 0.1:
         heard = gated(rng, heard, quietest)
@@ -86,17 +83,17 @@ def _near_the_phone(rng: Generator, dry: Samples, microphone: Samples) -> Sample
     return wet / np.float32(speech_level(wet))
 
 
-def _change_db(rng: Generator, is_handed_over: bool) -> float:
+def _change_db(rng: Generator, is_handed_over: bool, has_background: bool) -> float:
+    if not is_handed_over and rng.random() > (0.12 if has_background else 0.5):
+        return 0
     return float(rng.uniform(0, 10) if rng.random() < 0.2 else -rng.uniform(0 if is_handed_over else 5, 17))
 
 
-def _background(rng: Generator, traffic: Traffic, others: list[Voice]) -> Samples:
+def _background(rng: Generator, others: list[Voice], length: int) -> Samples:
     """Against a caller's level of 1."""
-    length = traffic.seconds * RATE
     count = rng.choice([1, 2, 3, 6], p=[0.66, 0.06, 0.04, 0.24])
     is_television = count == 1 and rng.random() < 0.2
-    speak = others[0].chat if traffic.background_chats else others[0].talk
-    talk = _programme(rng, others, length) if is_television else speak(rng, length)
+    talk = _programme(rng, others, length) if is_television else others[0].talk(rng, length)
     for other in others[1:count]:
         talk += other.talk(rng, length)
     responses = [colour(rng, rng.uniform(1, 6), 500 if is_television else 300)]
@@ -120,15 +117,6 @@ def _presence(rng: Generator, length: int) -> Samples:
     hops, longest_s = length // HOP, rng.choice([6, 12, 30])
     changes = np.cumsum(rng.uniform(1.5, longest_s, hops // 50) * RATE / HOP)
     return per_sample((np.searchsorted(changes, np.arange(hops)) + rng.integers(2)) % 2)
-
-
-def _scraps(rng: Generator, speech: Samples) -> Samples:
-    """The little of an echo or a distant voice that a handset's suppressor lets through."""
-    hops = len(speech) // HOP
-    gains = np.zeros(hops)
-    for start in rng.integers(hops, size=rng.poisson(hops / rng.uniform(100, 600))):
-        gains[start : start + rng.integers(4, 25)] = from_db(-rng.uniform(16, 38))
-    return through(speech, colour(rng, 6, 700)) * per_sample(gains)
 
 
 def _far_end_and_echo(rng: Generator, agent: Samples) -> tuple[Samples, Samples]:
