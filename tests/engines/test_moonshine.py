@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime
 import pytest
 from support import engine, lacking, pinned
+from threadpoolctl import threadpool_limits
 
 from nulltest import WordCounts, count_errors
 from nulltest.base.errors import InputError
@@ -33,7 +34,7 @@ def moonshine():
 
 @pytest.fixture(scope="module")
 def folder(moonshine):
-    return find_weights(find_engine("recognizer", "moonshine")).path
+    return files.checked_folder(files.REPOSITORY)
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +137,26 @@ def test_a_copy_in_a_folder_must_be_the_pinned_export(folder):
     Path("copy/tokenizer.json").write_text("{}")
     with pytest.raises(InputError, match=r"tokenizer\.json: is corrupt"):
         find_weights(spec)
+
+
+def test_its_graphs_are_rebuilt_once_and_a_changed_one_is_another_engine(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("NULLTEST_DOWNLOADS", str(tmp_path))
+    monkeypatch.setattr(files, "checked_folder", lambda _: folder)
+    spec = find_engine("recognizer", "moonshine")
+    first = find_weights(spec)
+    monkeypatch.setattr(files, "checked_folder", lambda _: pytest.fail("it read the export again"))
+    assert find_weights(spec) == first and first.path.is_relative_to(tmp_path)
+    (first.path / "step.onnx").write_bytes(b"")
+    assert find_weights(spec).digest != first.digest
+
+
+def test_its_graphs_do_not_depend_on_the_number_of_cores(folder, tmp_path, monkeypatch):
+    def digest_with(threads):
+        monkeypatch.setenv("NULLTEST_DOWNLOADS", str(tmp_path / str(threads)))
+        with threadpool_limits(threads):
+            return find_weights(find_engine("recognizer", f"moonshine:{folder}")).digest
+
+    assert digest_with(1) == digest_with(2)
 
 
 def test_another_model_or_language_is_refused(folder):

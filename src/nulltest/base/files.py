@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import shutil
 import uuid
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
+from filelock import FileLock
 
 from nulltest.base import outputs
 from nulltest.base.errors import InputError
@@ -141,6 +143,19 @@ def replacing(path: Path, public: bool = False) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def made_once(folder: Path, fill: Callable[[Path], None]) -> Path:
+    """Unless it exists, `fill` gets an empty folder, which then takes its name. Other processes wait for that."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            staging = Path(f"{folder}.partial")
+            shutil.rmtree(staging, ignore_errors=True)
+            staging.mkdir()
+            fill(staging)
+            staging.rename(folder)
+    return folder
 
 
 def write_atomically(path: Path, content: str | bytes, public: bool = False) -> None:

@@ -100,10 +100,10 @@ def _whisper(name: str, compute_type: str | None) -> Weights:
 
 def _moonshine(name: str) -> Weights:
     from nulltest.engines.recognizers.moonshine import files
+    from nulltest.engines.recognizers.moonshine.folder import rebuilt_folder
 
-    folder = files.checked_folder(name)
-    hashes = digest(files.HASHES)
-    return Weights(folder, hashes, hashes, revision_of(folder))
+    folder = rebuilt_folder(name)
+    return Weights(folder, digest(files.HASHES), path_digest(folder), files.REVISION)
 
 
 def pinned_weights(name: str) -> list[PinnedFile]:

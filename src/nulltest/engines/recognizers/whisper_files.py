@@ -5,10 +5,8 @@ import shutil
 import struct
 from pathlib import Path
 
-from filelock import FileLock
-
 from nulltest.base.errors import InputError, suggestion
-from nulltest.base.files import download_folder
+from nulltest.base.files import download_folder, made_once
 from nulltest.base.hashes import digest
 from nulltest.data.fetch import content_digest
 from nulltest.engines.hub import _REVISIONS, hub_folder
@@ -96,22 +94,17 @@ def holds_int8(folder: Path) -> bool:
 
 
 def _usable(source: Path, target: Path, precision: str) -> Path:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{target}.lock"):
-        if not target.exists():
-            staging = Path(f"{target}.partial")
-            shutil.rmtree(staging, ignore_errors=True)
-            if (source / "model.bin").exists():
-                shutil.copytree(source, staging, copy_function=_link_or_copy)
-            else:
-                from nulltest.engines.recognizers.whisper_convert import convert
+    def fill(folder: Path) -> None:
+        if (source / "model.bin").exists():
+            shutil.copytree(source, folder, copy_function=_link_or_copy, dirs_exist_ok=True)
+        else:
+            from nulltest.engines.recognizers.whisper_convert import convert
 
-                staging.mkdir()
-                convert(source, staging, precision)
-            if revision := revision_of(source):
-                (staging / _REVISION_FILE).write_text(revision, encoding="utf-8")
-            staging.rename(target)
-    return target
+            convert(source, folder, precision)
+        if revision := revision_of(source):
+            (folder / _REVISION_FILE).write_text(revision, encoding="utf-8")
+
+    return made_once(target, fill)
 
 
 def _link_or_copy(source: str, target: str) -> None:

@@ -1,6 +1,5 @@
 import functools
 import math
-import re
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +19,6 @@ _LONGEST = 15 * _RATE  # It takes more, but then makes more errors, and attentio
 _SHORTEST = _RATE // 10  # Its maker's own limit.
 _TOKENS_A_SECOND = 10  # About three times the pace of read speech, so that only a loop reaches it.
 _SPARE_TOKENS = 4
-# The vocabulary is a multilingual one, and on a scrap of speech the model may reach for another script or a raw
-# byte, which is written as <0xE8>. ▁ stands for a space.
-_ENGLISH_TOKEN = re.compile(r"(?!<.+>)[▁ -~¡-ÿ–—‘’“”…€]+")
 _BRIEF = 4 * _RATE
 _SCRAP = _RATE
 _HISS = _RATE
@@ -36,15 +32,13 @@ class Moonshine:
     sample_rate = _RATE
 
     def __init__(self, weights: Path, language: str = ENGLISH) -> None:
+        """`weights` is the folder that rebuilding.py makes."""
         if primary(language) != ENGLISH:
             raise InputError(
                 f"Moonshine knows only English, not '{language}'. Give --stt faster-whisper:base."
             )
         self._tokenizer = Tokenizer.from_file(str(weights / files.TOKENIZER))
-        vocabulary = self._tokenizer.get_vocab()
-        english = sorted(number for token, number in vocabulary.items() if _ENGLISH_TOKEN.fullmatch(token))
-        self._decoder = Decoder(weights / files.DECODER, english)
-        self._encoder = Encoder(weights / files.ENCODER)
+        self._encoder, self._decoder = Encoder(weights), Decoder(weights)
 
     def transcribe(self, samples: Samples) -> str:
         pieces = (piece for piece in cut_at_pauses(samples, _RATE, _LONGEST) if len(piece) > _SHORTEST)

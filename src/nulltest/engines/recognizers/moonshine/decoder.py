@@ -25,18 +25,27 @@ _DIRECTIONS, _SHORTLIST = 192, 128
 _PARTS = ("k", "v")
 _HEARD = [f"heard_{part}{layer}" for layer in range(LAYERS) for part in _PARTS]
 _PAST = [f"past_{part}{layer}" for layer in range(LAYERS) for part in _PARTS]
+_PROJECTIONS, _STEP, _EMBEDDINGS, _CHOICES = "projections.onnx", "step.onnx", "embeddings.npy", "choices.npy"
+
+
+def rebuild_decoder(export: Path, allowed: Sequence[int], folder: Path) -> None:
+    """It will write only the tokens that are `allowed`."""
+    graph = onnx.load(export).graph
+    tensors = named_tensors(graph, onnx.helper.get_node_attr_value(graph.node[0], "else_branch"))
+    del graph  # It is as large as the tensors.
+    embeddings, choices = tensors["embed_tokens.weight"], np.array([_END, *allowed])
+    np.save(folder / _EMBEDDINGS, embeddings)
+    np.save(folder / _CHOICES, choices)
+    (folder / _PROJECTIONS).write_bytes(_projection_graph(tensors))
+    (folder / _STEP).write_bytes(_step_graph(tensors, embeddings[choices]))
 
 
 class Decoder:
-    def __init__(self, export: Path, allowed: Sequence[int]) -> None:
-        """It writes only the tokens that are `allowed`."""
-        graph = onnx.load(export).graph
-        tensors = named_tensors(graph, onnx.helper.get_node_attr_value(graph.node[0], "else_branch"))
-        del graph  # It is as large as the tensors.
-        self._embeddings = tensors["embed_tokens.weight"]
-        self._projections = open_session(_projection_graph(tensors))
-        self._choices = np.array([_END, *allowed])
-        self._step = open_session(_step_graph(tensors, self._embeddings[self._choices]))
+    def __init__(self, folder: Path) -> None:
+        self._embeddings = np.asarray(np.load(folder / _EMBEDDINGS, mmap_mode="r"))
+        self._choices = np.load(folder / _CHOICES)
+        self._projections = open_session(folder / _PROJECTIONS)
+        self._step = open_session(folder / _STEP)
 
     def tokens(self, frames: Floats, most: int, may_end: Callable[[list[int]], bool]) -> list[int]:
         """Where the model would end the text but `may_end` says no, it takes its second choice."""

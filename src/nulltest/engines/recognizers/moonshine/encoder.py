@@ -25,11 +25,16 @@ _WINDOW, _HOP = 127, 64
 _CONVOLUTIONS = {"conv2": (7, 3), "conv3": (3, 2)}  # Their taps and strides.
 # The export gives these no names of their own.
 _GROUP_GAINS, _GROUP_BIASES = "onnx::Mul_1942", "onnx::Add_1943"
+_GRAPH = "encoder.onnx"
+
+
+def rebuild_encoder(export: Path, folder: Path) -> None:
+    (folder / _GRAPH).write_bytes(_encoder_graph(named_tensors(onnx.load(export).graph)))
 
 
 class Encoder:
-    def __init__(self, export: Path) -> None:
-        self._session = open_session(_encoder_graph(named_tensors(onnx.load(export).graph)))
+    def __init__(self, folder: Path) -> None:
+        self._session = open_session(folder / _GRAPH)
 
     def frames(self, samples: Samples) -> Floats:
         windows = sliding_window_view(samples, _WINDOW)[::_HOP]
