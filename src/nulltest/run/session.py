@@ -169,6 +169,15 @@ class Session:
             self.calls[engine.id] += 1
         return self._run(worker, engine, audio_seconds, function, *arguments)
 
+    def call_with_several(
+        self, worker: Worker, engine: Engine, function: Callable[..., Any], clips: Sequence[Audio]
+    ) -> Any:
+        """`function(the engine, clips)`, which counts as a call for each if it succeeds."""
+        result = self._use(worker, engine, [clip.seconds for clip in clips], function, clips)
+        with self._lock:
+            self.calls[engine.id] += len(clips)
+        return result
+
     def _run(
         self,
         worker: Worker,

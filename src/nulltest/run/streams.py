@@ -46,7 +46,7 @@ class Stream:
     def transcript(self, recognizer: Engine, samples: slice | None = None) -> Heard:
         """Of the output, or of these samples of it."""
         _check_working(recognizer)
-        heard = self._stored_transcript(recognizer, samples)
+        heard = self.stored_transcript(recognizer, samples)
         if heard is None:
             if recognizer.refusal:  # Then the enhancer need not run.
                 raise EngineFault(recognizer.refusal, recognizer.id)
@@ -97,7 +97,7 @@ class Stream:
         """Of the output as it is made now."""
         return self._made[1]
 
-    def _stored_transcript(self, recognizer: Engine, samples: slice | None) -> Heard | None:
+    def stored_transcript(self, recognizer: Engine, samples: slice | None = None) -> Heard | None:
         known, seconds = self.known_output(), self.item.facts.seconds
         if known and samples:
             known = self.session.cache.get(keys.part(known, samples))
@@ -111,8 +111,15 @@ class Stream:
         self.session.cache.put(keys.part(self.output_digest, samples), audio_digest)
         return audio, audio_digest
 
-    @lazy
+    @property
     def _made(self) -> tuple[Audio, str]:
+        if isinstance(self._attempt, BackendFault):
+            raise self._attempt
+        return self._attempt
+
+    @lazy
+    def _attempt(self) -> tuple[Audio, str] | BackendFault:
+        """The only one, so that a second listener neither repeats a hang nor hides a fault."""
         backend = self.backend
         if backend.is_raw:
             return self.signal().audio, self.item.digest
@@ -121,7 +128,7 @@ class Stream:
             with self.session.cache.making(keys.output(backend, self.item, unmixed=True)):
                 audio, audio_digest = self._kept() or self._enhanced()
         except EngineFault as fault:
-            raise BackendFault(fault.reason, backend.id) from None
+            return BackendFault(fault.reason, backend.id)
         if backend.spec.wet != 1:
             audio = mixed(self.signal().audio, audio, backend.spec.wet)
             audio_digest = audio.digest()

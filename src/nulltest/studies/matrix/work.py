@@ -12,6 +12,7 @@ from nulltest.run.inputs import Input
 from nulltest.run.measuring import knows_clean_speech, measures_of
 from nulltest.run.session import Session
 from nulltest.run.streams import BackendFault, Streams, answer_of
+from nulltest.run.together import heard_together
 from nulltest.scoring.text import Normalizer
 from nulltest.studies.matrix.rows import make_rows
 from nulltest.studies.matrix.saved_audio import Saver
@@ -55,8 +56,8 @@ class Work:
         clean = functools.cache(item.clip.clean_speech) if knows_clean else None
         is_measured = self.measuring and self._is_heard()
         detectors = self._detectors_for(item)
-        for backend in backends:
-            stream = streams.behind(backend)
+        for stream in heard_together(streams, backends, self.recognizers):
+            backend = stream.backend
             try:
                 heard = {engine: answer_of(stream.transcript, engine) for engine in self.recognizers}
                 scores = {engine: answer_of(stream.scores, engine) for engine in detectors}
