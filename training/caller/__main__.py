@@ -3,8 +3,7 @@
 import argparse
 import multiprocessing
 import os
-from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat
+from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
 import torch
@@ -15,6 +14,8 @@ from training.caller.export import export
 from training.caller.fitting import fit
 from training.caller.network import Network
 from training.caller.traffic import BATCHES, ROUNDS
+
+_LOW_PRIORITY = 19
 
 
 def main() -> None:
@@ -30,23 +31,31 @@ def main() -> None:
     folder = options.work / f"seed-{options.seed}"
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"calls-{number}.pt" for number in range(len(BATCHES))]
-    _simulate(
-        {path: number for number, path in enumerate(paths) if not path.exists()}, options.seed, options.jobs
-    )
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     torch.set_num_threads(1)  # The result then does not depend on the number of cores.
     torch.manual_seed(options.seed)
     network = Network()
-    for number, plan in enumerate(ROUNDS, 1):
-        fit(network, read_batches(paths[: plan.batches]), plan, options.seed, folder / f"round-{number}.pt")
+    # A later round's calls are simulated during the one before, on the cores that it leaves.
+    pool = ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn"), os.nice, (_LOW_PRIORITY,))
+    try:
+        pending = {
+            path: pool.submit(make_batch, path, options.seed, number)
+            for number, path in enumerate(paths)
+            if not path.exists()
+        }
+        for number, plan in enumerate(ROUNDS, 1):
+            _wait_for([pending.pop(path) for path in paths[plan.batches] if path in pending])
+            fit(network, read_batches(paths[plan.batches]), plan, options.seed, folder / f"round-{number}.pt")
+    finally:
+        pool.shutdown(cancel_futures=True)
     export(network, options.out)
     print(f"Wrote {options.out}")
 
 
-def _simulate(missing: dict[Path, int], seed: int, jobs: int) -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-        for done, _ in enumerate(pool.map(make_batch, missing, repeat(seed), missing.values()), 1):
-            print(f"Simulated {done} of {len(missing)} batches", flush=True)
+def _wait_for(batches: list[Future[None]]) -> None:
+    for done, batch in enumerate(batches, 1):
+        batch.result()
+        print(f"Simulated {done} of {len(batches)} batches", flush=True)
 
 
 if __name__ == "__main__":

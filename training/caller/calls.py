@@ -45,8 +45,9 @@ def simulate(rng: Generator, traffic: Traffic) -> Call:
     said = dialogue(rng, traffic, (first, second if is_handed_over else first), agent)
     caller = _as_picked_up(rng, said, is_handed_over)
     has_background = rng.random() < traffic.with_background
-    change_db = _change_db(rng, is_handed_over, has_background)
-    level = from_db(rng.uniform(traffic.lowest_dbfs, -10))
+    changes = is_handed_over or traffic.level_changes or rng.random() < (0.12 if has_background else 0.5)
+    change_db = _change_db(rng, is_handed_over) if changes else 0
+    level = from_db(rng.uniform(*traffic.dbfs))
     gains = np.where(np.arange(length) < said.change, level, level * from_db(change_db)).astype(np.float32)
     quietest = float(gains.min())
 
@@ -54,8 +55,10 @@ def simulate(rng: Generator, traffic: Traffic) -> Call:
     if rng.random() < 0.4:
         heard = gated(rng, heard, quietest)
     silence = np.zeros(length, np.float32)
-    background = _background(rng, others, length) * quietest if has_background else silence
-    far_end, echo = _far_end_and_echo(rng, said.agent)
+    background = _background(rng, traffic, others) * quietest if has_background else silence
+    far_end, echo = _far_end_and_echo(rng, traffic, said.agent)
+    if traffic.level_changes and not has_background and rng.random() < 0.4:
+        heard += _scraps(rng, said.agent if rng.random() < 0.5 else others[0].talk(rng, length)) * level
     heard += background + echo * level + _other_sounds(rng, length) * quietest
     if rng.random() < 0.1:
         heard = gated(rng, heard, quietest)
@@ -83,17 +86,17 @@ def _near_the_phone(rng: Generator, dry: Samples, microphone: Samples) -> Sample
     return wet / np.float32(speech_level(wet))
 
 
-def _change_db(rng: Generator, is_handed_over: bool, has_background: bool) -> float:
-    if not is_handed_over and rng.random() > (0.12 if has_background else 0.5):
-        return 0
+def _change_db(rng: Generator, is_handed_over: bool) -> float:
     return float(rng.uniform(0, 10) if rng.random() < 0.2 else -rng.uniform(0 if is_handed_over else 5, 17))
 
 
-def _background(rng: Generator, others: list[Voice], length: int) -> Samples:
+def _background(rng: Generator, traffic: Traffic, others: list[Voice]) -> Samples:
     """Against a caller's level of 1."""
-    count = rng.choice([1, 2, 3, 6], p=[0.66, 0.06, 0.04, 0.24])
+    length = traffic.seconds * RATE
+    count = 6 if traffic.is_crowded else rng.choice([1, 2, 3, 6], p=[0.66, 0.06, 0.04, 0.24])
     is_television = count == 1 and rng.random() < 0.2
-    talk = _programme(rng, others, length) if is_television else others[0].talk(rng, length)
+    speak = others[0].chat if traffic.background_chats else others[0].talk
+    talk = _programme(rng, others, length) if is_television else speak(rng, length)
     for other in others[1:count]:
         talk += other.talk(rng, length)
     responses = [colour(rng, rng.uniform(1, 6), 500 if is_television else 300)]
@@ -101,7 +104,7 @@ def _background(rng: Generator, others: list[Voice], length: int) -> Samples:
         responses.append(room(rng, rng.uniform(-10, 10)))
     talk = through(talk, *responses) * wander(rng, length, rng.uniform(0, 2), 4)
     down_db = rng.uniform(3.5, 13) if rng.random() < 0.75 else rng.uniform(12, 28)
-    talk *= from_db(-down_db) / speech_level(talk)
+    talk *= from_db(-(rng.uniform(3.5, 11) if traffic.is_crowded else down_db)) / speech_level(talk)
     return talk * _presence(rng, length) if rng.random() < 0.25 else talk
 
 
@@ -119,13 +122,22 @@ def _presence(rng: Generator, length: int) -> Samples:
     return per_sample((np.searchsorted(changes, np.arange(hops)) + rng.integers(2)) % 2)
 
 
-def _far_end_and_echo(rng: Generator, agent: Samples) -> tuple[Samples, Samples]:
+def _scraps(rng: Generator, speech: Samples) -> Samples:
+    """The little of an echo or a distant voice that a handset's suppressor lets through."""
+    hops = len(speech) // HOP
+    gains = np.zeros(hops)
+    for start in rng.integers(hops, size=rng.poisson(hops / rng.uniform(100, 600))):
+        gains[start : start + rng.integers(4, 25)] = from_db(-rng.uniform(16, 38))
+    return through(speech, colour(rng, 6, 700)) * per_sample(gains)
+
+
+def _far_end_and_echo(rng: Generator, traffic: Traffic, agent: Samples) -> tuple[Samples, Samples]:
     """The echo is against a caller's level of 1. With no far end to go by, only a faint one can be told."""
-    length, is_given = len(agent), rng.random() < 0.65
+    length, is_given = len(agent), rng.random() < traffic.with_far_end
     far_end = through(agent, colour(rng))
     far_end *= from_db(rng.uniform(-34, -14)) / speech_level(far_end)
     echo = np.zeros(length, np.float32)
-    if agent.any() and rng.random() < (0.42 if is_given else 0.06):
+    if agent.any() and rng.random() < (traffic.with_echo if is_given else 0.06):
         echo = echo_of(rng, far_end)
         echo *= from_db(-rng.uniform(-7 if is_given else 14, 22)) / speech_level(echo)
     if not is_given:

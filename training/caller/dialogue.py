@@ -29,7 +29,7 @@ def dialogue(rng: Generator, traffic: Traffic, callers: tuple[Voice, Voice], age
     spread_db, barges_in = rng.uniform(1.5, 4.5), rng.choice([0.05, 0.15, 0.5])
     # Some gain controls let the start of each turn through much louder than the rest.
     surge_db = rng.uniform(3, 16) if rng.random() < 0.2 else 0
-    now = _samples(rng.uniform(0, 1) ** 1.5 * 3.5 + 0.1)
+    now = _samples(rng.uniform(0, 1) ** 1.5 * traffic.longest_wait_s + traffic.shortest_wait_s)
     agent_is_next = rng.random() < traffic.greeted
     if traffic.speaks_at_once:
         place(caller, opening := callers[0].opening(rng), 0)
@@ -46,7 +46,8 @@ def dialogue(rng: Generator, traffic: Traffic, callers: tuple[Voice, Voice], age
         now = max(now, turns[-1][1] + RATE // 4) if turns else now
         if turns and now > change_due and change == length:
             change = (turns[-1][1] + now) // 2
-        turn = _turn(rng, callers[now > change], spread_db)
+        voice, is_hello = callers[now > change], traffic.says_hello and not turns
+        turn = voice.phrase(rng, rng.uniform(0.25, 1.2)) if is_hello else _turn(rng, voice, spread_db)
         turn *= from_db(-surge_db / 2) * 10 ** (surge_db / 20 * np.exp(-np.arange(len(turn)) / RATE / 0.7))
         place(caller, turn, now)
         if now < length:

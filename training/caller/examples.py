@@ -102,6 +102,7 @@ def make_batch(path: Path, seed: int, number: int) -> None:
 def read_batches(paths: list[Path]) -> list[Examples]:
     """One for each length of call."""
     by_length: dict[int, list[list[Tensor]]] = {}
-    for batch in map(torch.load, paths):
+    for path in paths:
+        batch = torch.load(path, mmap=True)
         by_length.setdefault(batch[0].shape[1], []).append(batch)
     return [Examples(*map(torch.cat, zip(*batches, strict=True))) for batches in by_length.values()]

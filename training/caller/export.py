@@ -15,7 +15,7 @@ from training.caller.network import Network, State, blank_state
 
 # Sharper scores make a threshold of 0.5 and one of 0.7 decide nearly alike, as they do for Silero.
 _SHARPNESS = 2.0
-_LEANING = -0.4  # Chosen on the agents' sides of Harper Valley's calls, of people who are never its callers.
+_LEANING = -0.1  # Chosen on the agents' sides of Harper Valley's calls, of people who are never its callers.
 _LEAST_HALVED = 200  # Smaller tensors are not worth a Cast.
 
 

@@ -14,15 +14,14 @@ from training.caller.muon import Muon
 from training.caller.network import GUESSES, Network, blank_state
 from training.caller.traffic import Round
 
-_FRAMES_A_STEP = 10_000
 _WARM_UP_STEPS, _SAVED_EVERY = 50, 200
 
 
-def _drawn(pools: list[Examples], rng: np.random.Generator) -> Examples:
+def _drawn(pools: list[Examples], wanted_frames: int, rng: np.random.Generator) -> Examples:
     sizes = np.array([pool.turns.numel() for pool in pools])
     pool = pools[rng.choice(len(pools), p=sizes / sizes.sum())]
     calls, frames = pool.turns.shape
-    chosen = torch.from_numpy(rng.integers(calls, size=_FRAMES_A_STEP // frames))
+    chosen = torch.from_numpy(rng.integers(calls, size=wanted_frames // frames))
     return Examples(*(part[chosen].float() for part in pool))
 
 
@@ -58,9 +57,9 @@ def fit(network: Network, pools: list[Examples], plan: Round, seed: int, checkpo
             part.load_state_dict(state)
     for step in range(done + 1, steps + 1):
         rng = np.random.default_rng([seed, step])
-        examples = _drawn(pools, rng)
+        examples = _drawn(pools, plan.frames_a_step, rng)
         decision, guesses, _ = network(_varied(examples, rng), blank_state(len(examples.features)))
-        loss = loss_of(decision[..., 0], guesses, examples)
+        loss = loss_of(decision[..., 0], guesses, examples, plan.penalties)
         network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)

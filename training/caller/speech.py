@@ -7,7 +7,7 @@ import numpy as np
 import soxr
 from numpy.random import Generator
 
-from nulltest.audio.levels import at_active_level
+from nulltest.audio.levels import at_active_level, from_db
 from nulltest.audio.reading import read_audio
 from nulltest.audio.samples import Samples
 from nulltest.data.manifest import pinned_under
@@ -79,6 +79,15 @@ class Voice:
         start = rng.integers(len(samples))
         head = samples[start : start + needed]
         return _played(np.concatenate([head, np.resize(samples, needed - len(head))]), self.speed)[:length]
+
+    def chat(self, rng: Generator, length: int) -> Samples:
+        """Phrases of changing loudness, with longer pauses than a reader makes. It may start in the middle of one."""
+        skipped, parts = int(rng.integers(RATE, 6 * RATE)), []
+        longest_pause_s = rng.uniform(0.4, 2)
+        while sum(map(len, parts)) < skipped + length:
+            parts.append(self.phrase(rng, rng.uniform(0.8, 6)) * from_db(rng.normal(0, 2)))
+            parts.append(np.zeros(int(rng.uniform(0, longest_pause_s) * RATE), np.float32))
+        return np.concatenate(parts, dtype=np.float32)[skipped : skipped + length]
 
 
 def _played(samples: Samples, speed: float) -> Samples:
