@@ -5,7 +5,7 @@ detector_backend: raw
 vad: caller
 endpointer:
   rules: livekit
-  threshold: 0.95
+  threshold: 0.9
   min_volume: 0
   start_ms: 50
   silence_ms: 250
