@@ -44,8 +44,9 @@ def main() -> None:
             if not path.exists()
         }
         for number, plan in enumerate(ROUNDS, 1):
-            _wait_for([pending.pop(path) for path in paths[plan.batches] if path in pending])
-            fit(network, read_batches(paths[plan.batches]), plan, options.seed, folder / f"round-{number}.pt")
+            its_paths = paths[: plan.batches]
+            _wait_for([pending.pop(path) for path in its_paths if path in pending])
+            fit(network, read_batches(its_paths), plan, options.seed, folder / f"round-{number}.pt")
     finally:
         pool.shutdown(cancel_futures=True)
     export(network, options.out)

@@ -35,7 +35,7 @@ class Traffic:
 
 @dataclass(frozen=True)
 class Round:
-    batches: slice
+    batches: int  # It trains on so many, from the start of BATCHES.
     steps: int
     frames_a_step: int
     learning_rate: float
@@ -69,9 +69,9 @@ _HARD_ONCE = [traffic for traffic, count in _HARD.items() for _ in range(count)]
 # A batch's place in this list seeds it.
 BATCHES = _FIRST + _HARD_ONCE * 2 + [_QUIET_FIRST] * 24 + [_CROWD] * 20 + [_LEVEL_CHANGES] * 16
 ROUNDS = (
-    Round(slice(len(_FIRST)), 8000, 10_000, 4e-3, Penalties(miss=0.2, interruption=0.15)),
+    Round(len(_FIRST), 8000, 10_000, 4e-3, Penalties(miss=0.2, interruption=0.15)),
     Round(
-        slice(len(BATCHES)),
+        len(BATCHES),
         3400,
         20_000,
         2e-3,
