@@ -1,5 +1,7 @@
 """Sharing Whisper's decoder changes no transcript."""
 
+import gc
+
 import numpy as np
 import pytest
 from support import FAULTS, OFFLINE, calls_of, engine, mirrored, rows_of
@@ -14,6 +16,7 @@ from nulltest.engines.recognizers.whisper_whole import WholeWhisper
 from nulltest.engines.registry import find_engine
 from nulltest.engines.transcribing import transcribe
 from nulltest.engines.weights import find_weights
+from nulltest.run import pool
 from nulltest.run.session import Session
 
 
@@ -97,3 +100,28 @@ def test_a_run_shares_the_decoder_pays_once_for_equal_audio_and_tries_a_broken_e
     clip = next(each for each in demo_corpus().clips if raw["id"].endswith(each.id))
     assert raw["hypothesis"] == passed["hypothesis"] == transcribe(whisper, clip.load())
     assert enhanced["status"] == "ok"
+
+
+def test_a_whisper_that_always_dies_is_given_up_for_shared_calls_too(whisper, monkeypatch):
+    shared, use = [], pool.LocalWorker.use
+
+    def dying(worker, loadable, seconds, function, *arguments):
+        if loadable.spec.kind != "recognizer":
+            return use(worker, loadable, seconds, function, *arguments)
+        shared.append(function is transcribe_together)
+        raise pool.ProcessLost("its process died")
+
+    monkeypatch.setattr(pool.LocalWorker, "use", dying)
+    run_matrix(**OFFLINE, conditions="clean", speakers=3, clips=2, backends="wiener", jobs=1)
+    assert len(rows_of("out")) == 12 and "not tried" in rows_of("out")[-1]["reason"]
+    assert shared == [True, False, False, True, False, False]  # The last is the built-in clip.
+
+
+def test_the_trial_does_not_keep_a_dropped_model_in_memory():
+    recognizer = engine("recognizer", "faster-whisper:base.en")
+    transcribe_together(recognizer, [noisy(0, 0), noisy(1, 0)])
+    gc.collect()
+    remembered = len(whisper_together._is_exact)
+    del recognizer
+    gc.collect()
+    assert len(whisper_together._is_exact) == remembered - 1

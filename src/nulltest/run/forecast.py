@@ -10,6 +10,7 @@ from nulltest.audio.samples import Audio
 from nulltest.base.backends import PASSTHROUGH
 from nulltest.base.errors import DryRun, EngineFault
 from nulltest.engines.endpointers.hearing import sounds_finished
+from nulltest.engines.recognizers.whisper_together import WINDOW_S
 from nulltest.run import keys, listeners
 from nulltest.run.engine import Engine, working
 from nulltest.run.inputs import Input
@@ -20,7 +21,6 @@ from nulltest.run.streams import Streams
 from nulltest.scoring.frames import LABEL_RATE
 
 _WORTH_A_TRIAL = 50  # Calls of an engine that has never been timed.
-_WINDOW_S = 30  # Whisper takes as long over any clip up to this.
 _INPUTS_TIMED = 3
 
 
@@ -107,7 +107,7 @@ class Forecast:
             return None
         if engine.spec.kind != "recognizer":
             return pace[0] / pace[1] * sum(lengths)
-        return sum(pace[0] * max(1, length / max(pace[1], _WINDOW_S)) for length in lengths)
+        return sum(pace[0] * max(1, length / max(pace[1], WINDOW_S)) for length in lengths)
 
     def _trial(self, listener: Engine, dry_run: bool) -> tuple[float, float] | None:
         """A raw input of middle length. Its result is kept, so the call is not lost on a matrix."""
@@ -120,7 +120,7 @@ class Forecast:
             # The other workers would wait, so they make calls that the run needs anyway.
             others = longer_half[1 : len(session.pool.workers)]
             left = self._left[listener]
-            items += [item for item in others if item.digest in left and item.facts.seconds <= _WINDOW_S]
+            items += [item for item in others if item.digest in left and item.facts.seconds <= WINDOW_S]
         before = session.spent.get(listener.id, 0.0)
         tried = session.pool.map(lambda worker, item: self._try(worker, listener, item), items)
         heard = [seconds for _, seconds in tried if seconds]
@@ -133,7 +133,7 @@ class Forecast:
         # If so, one sample less makes it a new call.
         is_cached = keys.heard_by(listener, item, item.digest) not in self._left[listener]
         audio = raw.audio
-        audio = Audio(audio.samples[: min(_WINDOW_S * audio.rate, len(audio) - is_cached)], audio.rate)
+        audio = Audio(audio.samples[: min(WINDOW_S * audio.rate, len(audio) - is_cached)], audio.rate)
         heard = keys.heard_by(listener, item, audio.digest())
         try:
             if listener.spec.kind == "recognizer":

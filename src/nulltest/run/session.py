@@ -160,22 +160,19 @@ class Session:
         *arguments: Any,
     ) -> Any:
         """Runs `function(the engine, *arguments)` in the worker. Every failure of the engine is an EngineFault."""
-        if self._is_hopeless(worker, engine, function, arguments):
-            raise EngineFault(
-                f"not tried: it hung or killed its process on its first {_MOST_PROCESSES_LOST} calls, "
-                "and on a built-in clip"
-            )
+        self._refuse_if_hopeless(worker, engine, function, arguments)
         with self._lock:
             self.calls[engine.id] += 1
         return self._run(worker, engine, audio_seconds, function, *arguments)
 
     def call_with_several(
-        self, worker: Worker, engine: Engine, function: Callable[..., Any], clips: Sequence[Audio]
+        self, worker: Worker, recognizer: Engine, function: Callable[..., Any], clips: Sequence[Audio]
     ) -> Any:
-        """`function(the engine, clips)`, which counts as a call for each if it succeeds."""
-        result = self._use(worker, engine, [clip.seconds for clip in clips], function, clips)
+        """`function(the recognizer, clips)`, which counts as a call for each if it succeeds."""
+        self._refuse_if_hopeless(worker, recognizer, transcribe, clips[:1])
+        result = self._use(worker, recognizer, [clip.seconds for clip in clips], function, clips)
         with self._lock:
-            self.calls[engine.id] += len(clips)
+            self.calls[recognizer.id] += len(clips)
         return result
 
     def _run(
@@ -186,18 +183,16 @@ class Session:
         function: Callable[..., Any],
         *arguments: Any,
     ) -> Any:
-        if self.is_cluster:
-            self._local.release()
-        elif engine.batch_size and function is transcribe:
+        if engine.batch_size and function is transcribe and not self.is_cluster:
             return self._batcher(engine, engine.batch_size).transcribe(*arguments)
         return self._use(worker, engine, [audio_seconds], function, *arguments)
 
-    def _is_hopeless(
+    def _refuse_if_hopeless(
         self, worker: Worker, engine: Engine, function: Callable[..., Any], arguments: Sequence[Any]
-    ) -> bool:
+    ) -> None:
         """The first calls may all have been of one bad clip. So a clip that is known to be sound decides."""
         if engine.has_answered or engine.processes_lost < _MOST_PROCESSES_LOST:
-            return False
+            return
         with self._trying:
             if engine not in self._hopeless:
                 clip = demo_corpus().clips[0].load()
@@ -208,7 +203,11 @@ class Session:
                     self._hopeless[engine] = False
                 except EngineFault as fault:
                     self._hopeless[engine] = isinstance(fault, ProcessLost)
-            return self._hopeless[engine]
+        if self._hopeless[engine]:
+            raise EngineFault(
+                f"not tried: it hung or killed its process on its first {_MOST_PROCESSES_LOST} calls, "
+                "and on a built-in clip"
+            )
 
     def _use(
         self,
@@ -219,6 +218,8 @@ class Session:
         *arguments: Any,
     ) -> Any:
         """`lengths` are the seconds of each clip in the call."""
+        if self.is_cluster:
+            self._local.release()
         seconds = self._patience(engine, lengths)
         try:
             result, took = worker.use(self._loadable(engine), seconds, function, *arguments)

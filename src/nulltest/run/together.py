@@ -5,12 +5,11 @@ from contextlib import ExitStack, suppress
 
 from nulltest.audio.samples import Audio
 from nulltest.base.errors import EngineFault
-from nulltest.engines.recognizers.whisper_together import ADAPTERS, transcribe_together
+from nulltest.engines.recognizers.whisper_together import ADAPTERS, WINDOW_S, transcribe_together
 from nulltest.run import keys
 from nulltest.run.engine import Engine, working
 from nulltest.run.streams import Stream, Streams
 
-_WINDOW_S = 30  # Only a clip's first window is shared, and all the outputs are held at once.
 _MOST_STREAMS = 9
 
 
@@ -18,7 +17,8 @@ def heard_together(
     streams: Streams, backends: Sequence[Engine], recognizers: Sequence[Engine]
 ) -> Iterator[Stream]:
     """Each backend's stream. Whisper's transcript of it is in the cache by then, if that could be shared."""
-    is_short = streams.item.facts.seconds <= _WINDOW_S
+    # Only a clip's first window is shared, and all the outputs are held at once.
+    is_short = streams.item.facts.seconds <= WINDOW_S
     whispers = [each for each in working(recognizers) if is_short and each.spec.adapter in ADAPTERS]
     size = _MOST_STREAMS if whispers else 1
     for start in range(0, len(backends), size):

@@ -8,6 +8,7 @@ import functools
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from nulltest.audio.samples import Audio
 from nulltest.engines.transcribing import transcribe
 
 ADAPTERS = (f"{__package__}.whisper:Whisper", f"{__package__}.whisper_whole:WholeWhisper")
+WINDOW_S = 30  # Whisper takes as long over any clip up to this.
 _WIDEST_MODEL = 512  # That of `base`, where a clip in the batch takes 40 MB. In `large` it would take 500.
 _TRIAL_LENGTH = 12
 
-_is_exact: dict[Any, bool] = {}  # By the model.
+_is_exact = WeakKeyDictionary[Any, bool]()  # By the adapter, which a worker drops if it fails.
 
 
 class _Asked(Exception):
@@ -71,7 +73,7 @@ def transcribe_together(whisper: Any, clips: Sequence[Audio]) -> list[str]:
         with suppress(_Asked):
             text_of(clip, window)
     asking = [window for window in windows if window.prompt]
-    is_shared = len(asking) > 1 and _may_share(model, asking[:2])
+    is_shared = len(asking) > 1 and _may_share(whisper, asking[:2])
     for batch in [asking] if is_shared else [[window] for window in asking]:
         for window, answer in zip(batch, _decoded(model, batch), strict=True):
             window.answer = answer
@@ -86,14 +88,15 @@ def _decoded(model: Any, batch: Sequence[_FirstWindow], **changed: Any) -> Any:
     return model.generate(StorageView.from_array(encoded), prompts, **batch[0].options | changed)
 
 
-def _may_share(model: Any, pair: Sequence[_FirstWindow]) -> bool:
+def _may_share(whisper: Any, pair: Sequence[_FirstWindow]) -> bool:
     """Products of 8-bit numbers are exact in any batch. The rest is tried once, as it depends on the machine."""
+    model = whisper._model.model
     first = pair[0]
     is_suited = model.compute_type.startswith("int8") and first.options["beam_size"] == 1
     if not is_suited or first.encoded.shape[-1] > _WIDEST_MODEL:
         return False
-    if model not in _is_exact:
+    if whisper not in _is_exact:
         trial = functools.partial(_decoded, model, max_length=_TRIAL_LENGTH, return_logits_vocab=True)
         shared, alone = (np.array(trial(batch)[-1].logits[0]) for batch in (pair, pair[1:]))
-        _is_exact[model] = np.array_equal(shared, alone)
-    return _is_exact[model]
+        _is_exact[whisper] = np.array_equal(shared, alone)
+    return _is_exact[whisper]
