@@ -85,15 +85,26 @@ def code_behind(adapter: str, own_parts: re.Pattern[str] = _OWN_PARTS) -> Code:
     return code
 
 
-def _read(code: Code, name: str, path: Path) -> Iterator[str]:
-    code.modules[name] = file_digest(path)
+def _read(code: Code, name: str, path: Path) -> tuple[str, ...]:
+    """Adds the module to `code`, and returns the names that it imports."""
+    code.modules[name], imported = _parsed(name, path, file_digest(path))
+    return imported
+
+
+@functools.cache
+def _parsed(name: str, path: Path, source_digest: str) -> tuple[str, tuple[str, ...]]:
+    """The digest of its code, and the names that it imports."""
     try:
         tree = ast.parse(path.read_bytes())
     except (SyntaxError, ValueError):
-        return  # A compiled module, or a broken one whose error comes when it is loaded.
-    if name.startswith("nulltest."):
-        code.modules[name] = digest(ast.dump(tree))  # An upgrade that changes only comments keeps the cache.
+        return source_digest, ()  # A compiled module, or a broken one whose error comes when it is loaded.
     package = name.split(".") if path.stem == "__init__" else name.split(".")[:-1]
+    # So that an upgrade that changes only comments keeps the cache.
+    its_digest = digest(ast.dump(tree)) if name.startswith("nulltest.") else source_digest
+    return its_digest, tuple(_imports(tree, package))
+
+
+def _imports(tree: ast.Module, package: list[str]) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             for alias in node.names:
