@@ -1,11 +1,13 @@
 """Workers start early and finish together, and that costs no second call and spoils no timing."""
 
+import heapq
 import os
 import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import psutil
@@ -16,7 +18,7 @@ from nulltest import run_matrix
 from nulltest.base.progress import Progress
 from nulltest.engines import probe
 from nulltest.engines.registry import find_engine
-from nulltest.run import forecast, pool
+from nulltest.run import dividing, forecast, pool
 from nulltest.run.cache import Cache, Key
 from nulltest.run.prepare import measure, prepare
 from nulltest.run.session import Session
@@ -61,6 +63,21 @@ def test_two_workers_share_one_input_without_repeating_a_call_and_a_second_run_s
     monkeypatch.setattr(pool, "_Process", lambda: pytest.fail("A process was started."))
     run_matrix(**ONE_CLIP, backends=backends, jobs=2)
     assert rows_of("out") == rows
+
+
+@pytest.mark.parametrize("workers", [1, 2, 3, 8])
+def test_workers_finish_within_one_stream_of_each_other_whatever_the_lengths_of_the_inputs(workers):
+    rng, backends = np.random.default_rng(workers), [Mock(probe=None) for _ in range(6)]
+    for _ in range(30):
+        lengths = rng.uniform(1, 300, rng.integers(1, 20))
+        inputs = [Mock(facts=Mock(seconds=seconds)) for seconds in lengths]
+        shares = dividing._shares(inputs, backends, workers)
+        free_at = [0.0] * workers
+        for item, its_backends in shares:
+            heapq.heapreplace(free_at, free_at[0] + item.facts.seconds * len(its_backends))
+        assert sum(free_at) == pytest.approx(len(backends) * sum(lengths))
+        assert max(free_at) - min(free_at) <= max(lengths) + 1e-9
+        assert sum(len(each) == len(backends) for _, each in shares) == max(0, len(inputs) - workers + 1)
 
 
 def test_every_worker_can_be_inside_an_enhancer_at_the_same_time(monkeypatch):

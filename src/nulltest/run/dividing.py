@@ -1,5 +1,6 @@
 """Divides the streams of a study into jobs, so that the workers finish together."""
 
+import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -43,9 +44,12 @@ def over_backends(
 
 
 def _shares(inputs: Sequence[Input], backends: Sequence[Engine], workers: int) -> list[Share]:
-    """An input is one job, so that it is mixed once. The last few are a job for each backend, slowest first."""
+    """An input is one job, so that it is mixed once and Whisper hears its streams together.
+
+    The longest few come last, as a job for each backend. They keep the other workers busy during the last whole job.
+    """
     short = [item for item in inputs if item.facts.seconds <= _LONGEST_SHARED_S]
-    last = dict.fromkeys(short[-workers:] if workers > 1 else [])
+    last = dict.fromkeys(heapq.nlargest(workers - 1, short, key=lambda item: item.facts.seconds))
     slowest_first = sorted(backends, key=lambda backend: -backend.probe.rtf if backend.probe else 0)
     whole: list[Share] = [(item, backends) for item in inputs if item not in last]
     return whole + [(item, [backend]) for backend in slowest_first for item in last]
