@@ -1,9 +1,9 @@
-"""The matrix on two cores with an empty cache, against its targets. All parts take about nine minutes.
+"""The matrix on two cores with an empty cache, against its targets. All parts take about a quarter of an hour.
 
 script     against plain_script.py, with the same transcripts
 whisper    the share of the time that lies outside the engines
 moonshine  the same with a quick recognizer
-cores      against the same run on one core
+cores      against the same run on one core, and what the machine allows
 """
 
 import argparse
@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,19 +40,41 @@ class Run:
     engine_seconds: float = 0.0
 
 
-def timed(title: str, cores: int, study: dict[str, object], folder: str, *arguments: object) -> float:
-    """The seconds that Python takes with these arguments, beside the study as study.yaml. Nothing watches it."""
-    Path(folder, "study.yaml").write_text(json.dumps(study))
-    # More BLAS threads change the last bits of Whisper's features, and with them a quarter of its transcripts.
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "NULLTEST_CACHE": f"{folder}/cache"}
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:cores])
+@dataclass(frozen=True)
+class Command:
+    """Python with these arguments, in a folder that holds the study as study.yaml."""
+
+    study: dict[str, object]
+    folder: str
+    arguments: Sequence[object]
+    cores: Sequence[int]
+
+    def start(self) -> subprocess.Popen[bytes]:
+        Path(self.folder, "study.yaml").write_text(json.dumps(self.study))
+        # More BLAS threads change the last bits of Whisper's features, and with them a quarter of its transcripts.
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "NULLTEST_CACHE": f"{self.folder}/cache"}
+        return subprocess.Popen(
+            [sys.executable, *map(str, self.arguments)],
+            cwd=self.folder,
+            env=environment,
+            stdout=subprocess.DEVNULL,
+            preexec_fn=lambda: os.sched_setaffinity(0, self.cores),
+        )
+
+
+def first_cores(count: int) -> list[int]:
+    return sorted(os.sched_getaffinity(0))[:count]
+
+
+def timed(title: str, *commands: Command) -> float:
+    """The seconds that these take, side by side. Nothing watches them."""
     others_before, begun = cpu_seconds_of_others(), time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True)
+    processes = [command.start() for command in commands]
+    statuses = [process.wait() for process in processes]
     seconds = time.perf_counter() - begun
+    if any(statuses):
+        sys.exit(f"{title} failed.")
     others = (cpu_seconds_of_others() - others_before) / seconds
-    os.sched_setaffinity(0, allowed)
     warning = f". Other programs took {others:.0%} of a core, so run it again" if others > BUSY else ""
     print(f"       {title}: {seconds:.1f} s{warning}", flush=True)
     return seconds
@@ -74,16 +97,21 @@ def study_of(speakers: int, recognizer: str) -> dict[str, object]:
 def plain(speakers: int) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         study = study_of(speakers, ENGLISH_STT)
-        seconds = timed("The plain script", CORES, study, folder, SCRIPT, "study.yaml", "plain.json")
+        arguments = SCRIPT, "study.yaml", "plain.json"
+        seconds = timed("The plain script", Command(study, folder, arguments, first_cores(CORES)))
         return Run(seconds, json.loads(Path(folder, "plain.json").read_text()))
+
+
+def matrix_command(speakers: int, recognizer: str, folder: str, cores: Sequence[int]) -> Command:
+    arguments = "-m", "nulltest", "run", "study.yaml", "--jobs", len(cores)
+    return Command(study_of(speakers, recognizer), folder, arguments, cores)
 
 
 @functools.cache
 def matrix(speakers: int, recognizer: str, cores: int) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         title = f"The matrix with {recognizer} on {cores} of the cores"
-        command = "-m", "nulltest", "run", "study.yaml", "--jobs", cores
-        seconds = timed(title, cores, study_of(speakers, recognizer), folder, *command)
+        seconds = timed(title, matrix_command(speakers, recognizer, folder, first_cores(cores)))
         rows = map(json.loads, Path(folder, "out/utterances.jsonl").read_text().splitlines())
         engines = json.loads(Path(folder, "out/run.json").read_text())["engineSeconds"]
     print("       In each engine:", ", ".join(f"{name} {took:.1f} s" for name, took in engines.items()))
@@ -107,13 +135,24 @@ def overhead(speakers: int, recognizer: str, most: float) -> bool:
     return judged(f"outside the engines with {recognizer}: {outside:.1%} (under {most:.0%})", outside < most)
 
 
+def on_two_cores(speakers: int) -> bool:
+    """Two runs that share nothing show what the second core is worth. That explains the result, and judges nothing."""
+    one, two = matrix(speakers, ENGLISH_STT, 1), matrix(speakers, ENGLISH_STT, CORES)
+    with tempfile.TemporaryDirectory() as folder:
+        commands = [
+            matrix_command(speakers, ENGLISH_STT, tempfile.mkdtemp(dir=folder), [core])
+            for core in first_cores(CORES)
+        ]
+        seconds = timed("A whole run on each core", *commands)
+    print(f"       So the machine allows about {CORES * one.seconds / seconds:.2f} times")
+    return compared("one core, then two", one, two, 1.9)
+
+
 PARTS = {
     "script": lambda n: compared("the script, then the matrix", plain(n), matrix(n, ENGLISH_STT, CORES), 1.6),
     "whisper": lambda n: overhead(n, ENGLISH_STT, 0.07),
     "moonshine": lambda n: overhead(n, "moonshine", 0.15),
-    "cores": lambda n: compared(
-        "one core, then two", matrix(n, ENGLISH_STT, 1), matrix(n, ENGLISH_STT, CORES), 1.9
-    ),
+    "cores": on_two_cores,
 }
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
