@@ -1,5 +1,7 @@
 """Options in, one call, output out. Commands import their work when called, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -58,6 +60,7 @@ def _options(
 def main(*command: str) -> None:
     """`command` goes before the process's arguments, for `python -m nulltest.run` and its like."""
     guard_streams()
+    atexit.register(gc.freeze)  # Or Python's last collection would take a fifth of a second.
     try:
         app([*command, *sys.argv[1:]], prog_name="nulltest")
     except DryRun as forecast:
