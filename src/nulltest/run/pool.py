@@ -9,6 +9,7 @@ import queue
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
@@ -186,8 +187,8 @@ class Pool:
     map_with_state = map
 
     def close(self) -> None:
-        for worker in self.workers:
-            worker.stop()
+        with ThreadPoolExecutor(len(self.workers)) as threads:  # A process takes a while to free its models.
+            list(threads.map(LocalWorker.stop, self.workers))
 
 
 def run_jobs(
