@@ -160,6 +160,6 @@ class Slow:
 def test_a_slow_enhancer_is_timed_in_one_pass_after_a_short_warm_up(monkeypatch, noise):
     enhancer = Slow(noise)
     monkeypatch.setattr(time, "perf_counter", lambda: enhancer.clock)
-    found = probe.probe_enhancer(enhancer)
+    found = probe.probe_enhancer(enhancer, probe.probe_audio())
     assert (found.rtf, found.lag_samples, found.repeats) == (pytest.approx(0.5), 0, not noise)
     assert enhancer.blocks == 10 + 50

@@ -15,7 +15,7 @@ from nulltest.engines.delay import claimed_delay, delay_to_remove
 from nulltest.engines.driver import enhance, feed, takes_far_end, whole_blocks
 from nulltest.engines.enhancers.pipecat_filter import PipecatFilter
 from nulltest.engines.loading import Declared
-from nulltest.engines.probe import PASSES, blocks_for, lag_of, one_core
+from nulltest.engines.probe import PASSES, blocks_for, lag_of, one_core, probe_audio
 from nulltest.engines.protocols import Enhancer
 from nulltest.scoring.signals import ratio_db
 
@@ -54,7 +54,7 @@ def _after_reset(enhancer: Enhancer, samples: Samples) -> Samples:
 
 def check_state(enhancer: Enhancer) -> list[Finding]:
     """The enhancer must not have heard anything yet."""
-    clip = blocks_for(enhancer).ravel()
+    clip = blocks_for(enhancer, probe_audio()).ravel()
     voice = _voices()[-1].at(int(enhancer.sample_rate)).samples
     other = whole_blocks(
         np.resize(voice / np.float32(peak(voice)), len(clip)), int(enhancer.block_size)
@@ -81,7 +81,7 @@ def check_state(enhancer: Enhancer) -> list[Finding]:
 
 def check_output(enhancer: Enhancer) -> list[Finding]:
     """The driver raises on a wrong shape, type or scale, and on NaN."""
-    speech = blocks_for(enhancer).ravel()
+    speech = blocks_for(enhancer, probe_audio()).ravel()
     for samples in (np.clip(speech * 100, -1, 1), speech * np.float32(1e-30), np.full_like(speech, 0.5)):
         _after_reset(enhancer, samples)
     return [
@@ -94,7 +94,7 @@ def check_output(enhancer: Enhancer) -> list[Finding]:
 
 
 def check_delay(enhancer: Enhancer, declared: Declared) -> list[Finding]:
-    samples = blocks_for(enhancer).ravel()
+    samples = blocks_for(enhancer, probe_audio()).ravel()
     lag, claimed = lag_of(enhancer, samples, _after_reset(enhancer, samples)), claimed_delay(declared)
     removed, mismatch = delay_to_remove(declared, lag)
     with_block = 1000 * ((claimed if lag is None else lag) + enhancer.block_size) / enhancer.sample_rate
@@ -159,7 +159,8 @@ def check_gain(enhancer: Enhancer, delay: int) -> list[Finding]:
 
 
 def check_timing(enhancer: Enhancer) -> list[Finding]:
-    blocks, process = blocks_for(enhancer), getattr(enhancer, "process")  # noqa: B009 (it may take a far end)
+    blocks = blocks_for(enhancer, probe_audio())
+    process = getattr(enhancer, "process")  # noqa: B009 (it may take a far end)
     far_end = {"far_end": np.zeros_like(blocks[0])} if takes_far_end(enhancer) else {}
     times = np.empty((PASSES, len(blocks)))
     with one_core():

@@ -42,8 +42,8 @@ def probe_audio() -> Audio:
     return Audio(mixture[: SECONDS * speech.rate], speech.rate)
 
 
-def probe_enhancer(enhancer: Enhancer) -> Probe:
-    blocks = blocks_for(enhancer)
+def probe_enhancer(enhancer: Enhancer, audio: Audio) -> Probe:
+    blocks = blocks_for(enhancer, audio)
     samples = blocks.ravel()
     opening = blocks[: math.ceil(len(blocks) * _WARM_UP_SECONDS / SECONDS)].ravel()
     output, measured = _timed(
@@ -57,9 +57,9 @@ def lag_of(enhancer: Enhancer, samples: Samples, output: Samples) -> int | None:
     return lag if lag is not None and lag >= 0 else None
 
 
-def probe_detector(detector: Detector) -> Probe:
+def probe_detector(detector: Detector, audio: Audio) -> Probe:
     """Block by block as in a live call, even if the detector has a quicker way through a whole clip."""
-    blocks = blocks_for(detector)
+    blocks = blocks_for(detector, audio)
 
     def stream() -> Samples:
         return np.array([detector.process(block.copy()) for block in blocks], dtype=np.float32)
@@ -67,8 +67,8 @@ def probe_detector(detector: Detector) -> Probe:
     return _timed(detector, stream, stream, blocks.size)[1]
 
 
-def blocks_for(engine: Enhancer | Detector) -> Samples:
-    return whole_blocks(probe_audio().at(int(engine.sample_rate)).samples, int(engine.block_size))
+def blocks_for(engine: Enhancer | Detector, audio: Audio) -> Samples:
+    return whole_blocks(audio.at(int(engine.sample_rate)).samples, int(engine.block_size))
 
 
 def _timed(

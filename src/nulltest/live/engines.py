@@ -9,7 +9,7 @@ from nulltest.base.errors import InputError
 from nulltest.engines.delay import delay_to_remove
 from nulltest.engines.driver import feed
 from nulltest.engines.loading import build, declarations
-from nulltest.engines.probe import blocks_for, lag_of
+from nulltest.engines.probe import blocks_for, lag_of, probe_audio
 from nulltest.engines.registry import find_engine
 from nulltest.engines.spec import EngineSpec, Kind
 from nulltest.engines.weights import find_weights
@@ -62,7 +62,7 @@ def live_backends(*given: Any) -> list[tuple[Any, float]]:
 
 def delay_of(enhancer: Any) -> int:
     """The delay to remove, in the engine's samples, found as the benchmark finds it."""
-    samples = blocks_for(enhancer).ravel()
+    samples = blocks_for(enhancer, probe_audio()).ravel()
     enhancer.reset()
     lag = lag_of(enhancer, samples, feed(enhancer, samples))
     return delay_to_remove(declarations(EngineSpec("backend", "", None), enhancer, None), lag)[0]

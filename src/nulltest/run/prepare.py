@@ -1,5 +1,6 @@
 """Readies engines for a run: finds their weights, learns what they declare, and times them."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -103,6 +104,9 @@ def _settle_ids(engines: list[Engine]) -> None:
 
 def measure(session: Session, engines: Sequence[Engine], again: bool) -> None:
     """Times each engine and checks an enhancer's delay, one at a time while every other worker is idle."""
+    audio = functools.cache(
+        probe.probe_audio
+    )  # A worker would import scipy for it, while all the others wait.
     for engine in engines:
         if engine.declared is None or engine.status != "ok":
             continue
@@ -118,7 +122,7 @@ def measure(session: Session, engines: Sequence[Engine], again: bool) -> None:
             session.wait_until_idle()
             try:
                 seconds = probe.SECONDS * probe.PASSES
-                engine.probe = measured = session.call(session.any_worker, engine, seconds, function)
+                engine.probe = measured = session.call(session.any_worker, engine, seconds, function, audio())
                 session.cache.put(key, measured)
             except EngineFault as fault:
                 engine.findings.append(f"It could not be timed: {fault}.")
