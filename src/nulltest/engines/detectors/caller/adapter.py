@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import compose
-from onnxruntime import OrtValue
+from onnxruntime import InferenceSession, OrtValue
 
 from nulltest.audio.samples import Samples
 from nulltest.engines.detectors.caller.silero_step import silero_step
-from nulltest.engines.onnx import open_session
+from nulltest.engines.onnx import one_thread
 
 NETWORK = Path(__file__).with_name("caller.onnx")
 
@@ -25,7 +25,9 @@ class Caller:
         self.files = [network]
         silero = compose.add_prefix(silero_step(weights), "silero.")
         joined = compose.merge_models(silero, onnx.load(network), [("silero.speech", "speech")])
-        self._session = open_session(joined.SerializeToString())
+        options = one_thread()
+        options.enable_mem_reuse = False  # Sharing buffers is slower for so many tiny tensors.
+        self._session = InferenceSession(joined.SerializeToString(), options, ["CPUExecutionProvider"])
         self._audio, self._score = (
             np.zeros((1, 2, self.block_size), np.float32),
             np.zeros((1, 1, 1), np.float32),

@@ -1,7 +1,7 @@
 """Silero's 8 kHz network as a plain graph, rebuilt from the weights in its maker's file.
 
 The caller detector hears Silero's score. The maker's graph spends most of its time on branches and shapes, and this
-form leaves room for our network in the same time.
+form leaves room for our network in the same time. Over so few frames, a convolution is quickest as a matrix product.
 """
 
 from pathlib import Path
@@ -11,31 +11,38 @@ import onnx
 from onnx import numpy_helper, parser
 
 _BLOCK, _CONTEXT, _WINDOW, _HOP = 256, 32, 128, 64
+_TAPS = ([0, 1, 2], [0, 1, 2], [1, 2], [1])  # Of each convolution. The others only ever meet its padding.
 _NARROWBAND_PREFIX = "If_0_else_branch__Inline_0__"
 _GRAPH = """
 <ir_version: 8, opset_import: ["": 18]>
 silero (float[1, 1, 256] block, float[1, 1, 32] context, float[1, 128] output, float[1, 128] cell)
     => (float[1, 1, 1] speech, float[1, 1, 32] next_context, float[1, 128] next_output, float[1, 128] next_cell) {
     chunk = Concat <axis = 2> (context, block)
-    next_context = Gather <axis = 2> (chunk, context_places)
+    earlier, next_context = Split <axis = 2> (chunk, context_sizes)
     samples = Flatten (chunk)
     windows = Gather <axis = 1> (samples, window_places)
     spectra = MatMul (windows, basis)
     squares = Mul (spectra, spectra)
     real, imaginary = Split <axis = 2, num_outputs = 2> (squares)
     powers = Add (real, imaginary)
-    by_bin = Transpose <perm = [0, 2, 1]> (powers)
-    x0 = Sqrt (by_bin)
-    y0 = Conv <pads = [1, 1]> (x0, weight0, bias0)
-    x1 = Relu (y0)
-    y1 = Conv <pads = [1, 1], strides = [2]> (x1, weight1, bias1)
-    x2 = Relu (y1)
-    y2 = Conv <pads = [1, 1], strides = [2]> (x2, weight2, bias2)
-    x3 = Relu (y2)
-    y3 = Conv <pads = [1, 1]> (x3, weight3, bias3)
-    x4 = Relu (y3)
+    x0 = Sqrt (powers)
 
-    encoded = Flatten (x4)
+    padded0 = Concat <axis = 1> (padding0, x0, padding0)
+    taps0 = Gather <axis = 1> (padded0, places0)
+    rows0 = Flatten <axis = 2> (taps0)
+    y0 = Gemm (rows0, weight0, bias0)
+    x1 = Relu (y0)
+    padded1 = Concat <axis = 0> (padding1, x1)
+    taps1 = Gather (padded1, places1)
+    rows1 = Flatten (taps1)
+    y1 = Gemm (rows1, weight1, bias1)
+    x2 = Relu (y1)
+    rows2 = Flatten <axis = 0> (x2)
+    y2 = Gemm (rows2, weight2, bias2)
+    x3 = Relu (y2)
+    y3 = Gemm (x3, weight3, bias3)
+    encoded = Relu (y3)
+
     both = Concat <axis = 1> (encoded, output)
     gates = Gemm <transB = 1> (both, lstm_weight, lstm_bias)
     shares = Sigmoid (gates)
@@ -65,17 +72,22 @@ def silero_step(weights: Path) -> onnx.ModelProto:
 
     mirrored = np.pad(np.arange(_CONTEXT + _BLOCK), (0, _CONTEXT), "reflect")
     tensors = {
-        "context_places": np.arange(_BLOCK, _BLOCK + _CONTEXT),
+        "context_sizes": np.array([_BLOCK, _CONTEXT]),
         "window_places": np.lib.stride_tricks.sliding_window_view(mirrored, _WINDOW)[::_HOP],
         "basis": stored["stft.forward_basis_buffer"][:, 0].T,
+        "padding0": np.zeros((1, 1, _WINDOW // 2 + 1), np.float32),
+        "places0": np.arange(4)[:, None] + np.arange(3),
+        "padding1": np.zeros((1, 128), np.float32),
+        "places1": np.arange(0, 4, 2)[:, None] + np.arange(3),
         "lstm_weight": np.hstack(lstm("weight")),
         "lstm_bias": np.add(*lstm("bias")),
         "last_weight": stored["decoder.decoder.2.weight"][0],
         "last_bias": stored["decoder.decoder.2.bias"].reshape(1, 1, 1),
     }
-    for layer in range(4):
-        for kind in ("weight", "bias"):
-            tensors[f"{kind}{layer}"] = stored[f"encoder.{layer}.reparam_conv.{kind}"]
+    for layer, taps in enumerate(_TAPS):
+        weight, bias = (stored[f"encoder.{layer}.reparam_conv.{kind}"] for kind in ("weight", "bias"))
+        tensors[f"weight{layer}"] = weight[..., taps].T.reshape(-1, len(weight))
+        tensors[f"bias{layer}"] = bias
     model = parser.parse_model(_GRAPH)
     model.graph.initializer.extend(numpy_helper.from_array(values, name) for name, values in tensors.items())
     return model
