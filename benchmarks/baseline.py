@@ -1,4 +1,4 @@
-"""The matrix on two cores with an empty cache, against its targets. All parts take about a quarter of an hour.
+"""The matrix on two cores with an empty cache, against its targets. All parts take about ten minutes.
 
 script     against plain_script.py, with the same transcripts
 whisper    the share of the time that lies outside the engines
