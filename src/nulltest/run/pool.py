@@ -9,7 +9,6 @@ import queue
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
@@ -187,8 +186,8 @@ class Pool:
     map_with_state = map
 
     def close(self) -> None:
-        with ThreadPoolExecutor(len(self.workers)) as threads:  # A process takes a while to free its models.
-            list(threads.map(LocalWorker.stop, self.workers))
+        """Side by side, as a process takes a while to free its models."""
+        list(run_jobs(lambda _, worker: worker.stop(), self.workers, lambda: self.workers))
 
 
 def run_jobs(

@@ -104,9 +104,8 @@ def _settle_ids(engines: list[Engine]) -> None:
 
 def measure(session: Session, engines: Sequence[Engine], again: bool) -> None:
     """Times each engine and checks an enhancer's delay, one at a time while every other worker is idle."""
-    audio = functools.cache(
-        probe.probe_audio
-    )  # A worker would import scipy for it, while all the others wait.
+    # Made here, since a worker would import scipy for it while all the others wait.
+    audio = functools.cache(probe.probe_audio)
     for engine in engines:
         if engine.declared is None or engine.status != "ok":
             continue
